@@ -1,0 +1,1 @@
+"""The CNN, the MaxEnt features and TransE."""

@@ -1,0 +1,1 @@
+"""The pipes, with their candidates, scorer and registered functions."""

@@ -1,0 +1,72 @@
+"""Gold relations, carried over to the tokens that the pipeline sees."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..relation import NA, get_mentions, get_records, is_complete
+from .candidates import Candidates, Pair
+
+
+class Gold(NamedTuple):
+    """The pairs of one doc whose labels are known."""
+
+    doc: Doc
+    mentions: list[Span]
+    pairs: dict[Pair, dict[str, str]]  # each label with its row's id; empty for no relation
+
+
+def align_gold(example: Example, spans_key: str | None, candidates: Candidates) -> Gold:
+    """The reference's mentions and labels on `example.predicted`, matched by characters.
+
+    A mention that the predicted tokens can't express is left out, with its pairs.
+    """
+    doc, reference = example.predicted, example.reference
+    records = get_records(reference)
+    spans = {(span.start_char, span.end_char): span for span in get_mentions(reference, spans_key)}
+    for start, end, label, entity_id in (mention for row in records for mention in row[:2]):
+        if (start, end) not in spans:
+            spans[start, end] = reference.char_span(
+                start, end, label=label, kb_id=entity_id, alignment_mode="expand"
+            )
+    places = sorted(spans)
+    projected = zip(places, project(example, [spans[place] for place in places]), strict=True)
+    found = {place: span for place, span in projected if span is not None}
+    mentions = list(found.values())
+    index = {place: i for i, place in enumerate(found)}
+
+    pairs: dict[Pair, dict[str, str]] = {}
+    if is_complete(reference):
+        pairs = {pair: {} for pair in candidates(doc, mentions)}
+    for head, tail, label, _, row_id in records:
+        h, t = index.get((head[0], head[1])), index.get((tail[0], tail[1]))
+        if h is not None and t is not None:
+            labels = pairs.setdefault((h, t), {})
+            if label != NA:
+                labels.setdefault(label, row_id)
+    return Gold(doc, mentions, pairs)
+
+
+def project(example: Example, spans: Sequence[Span]) -> Sequence[Span | None]:
+    """Spans of the reference as spans of the predicted doc, or None where no tokens fit."""
+    doc = example.predicted
+    if doc is example.reference:
+        return spans
+    if doc.text == example.reference.text:
+        return [doc.char_span(s.start_char, s.end_char, s.label, s.kb_id or s.id) for s in spans]
+    aligned = [example.get_aligned_spans_y2x([span]) for span in spans]
+    return [
+        Span(doc, match[0].start, match[0].end, span.label, kb_id=span.kb_id or span.id)
+        if match
+        else None
+        for span, match in zip(spans, aligned, strict=True)
+    ]
+
+
+def with_given_mentions(reference: Doc) -> Example:
+    """An example whose predicted doc has the reference's annotation, but not its relations."""
+    doc = reference.copy()
+    doc.user_data = {}
+    return Example(doc, reference)

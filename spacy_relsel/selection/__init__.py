@@ -1,0 +1,1 @@
+"""The selectors: arrays in, decisions out, no spaCy."""
