@@ -1,0 +1,73 @@
+"""From docs and their candidate pairs to the CNN's arrays, a whole batch at a time."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from spacy.attrs import IS_SPACE, NORM, SHAPE, SUFFIX
+from spacy.strings import get_string_id
+
+from ..models.pairs import Pairs
+from ..sentences import sentence_starts
+from .base import Proposal
+
+PADDING, MASK = 1, 2  # keys; 0 is "no entity"
+
+# Spellings that mean the same: Penn Treebank's brackets, and the entity types of common NER models.
+BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"}
+TYPES = {"PERSON": "PER", "GPE": "LOC", "LOCATION": "LOC", "FAC": "LOC", "ORGANIZATION": "ORG"}
+_BRACKETS, _TYPES = (
+    {get_string_id(name): get_string_id(same) for name, same in table.items()}
+    for table in (BRACKETS, TYPES)
+)
+
+
+def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) -> Pairs:
+    """Key each token by norm, entity type, shape and suffix, and leave out white space.
+
+    With `mask_entities`, each mention shrinks to one token that shows only its type. A pair's
+    window reaches `context` tokens beyond its mentions, but not beyond their sentences.
+    """
+    docs = [proposal.doc for proposal in proposals]
+    table = np.concatenate([doc.to_array([NORM, IS_SPACE, SHAPE, SUFFIX]) for doc in docs])
+    opens = np.concatenate([sentence_starts(doc) for doc in docs])
+    first, last, types, pairs = _mentions_and_pairs(proposals)
+
+    for escape, bracket in _BRACKETS.items():
+        table[table[:, 0] == escape, 0] = bracket
+    shown = table[:, 1] == 0
+    keys, source = table.astype("i"), np.arange(len(table), dtype="i")
+    lengths = last - first + 1
+    inside = np.arange(lengths.sum()) + np.repeat(last + 1 - lengths.cumsum(), lengths)
+    keys[:, 1] = 0
+    keys[inside, 1] = np.repeat(types, lengths)
+    if mask_entities:
+        keys[inside, 0], keys[inside, 2:], source[inside], shown[inside] = MASK, 0, -1, False
+    shown[first] = True
+    keys ^= np.arange(4, dtype="i") << 8  # a word and a suffix that are spelt alike differ
+
+    moved = (shown.astype("i") + opens).cumsum(dtype="i") - 1
+    size = moved[-1] + 2
+    all_keys, all_source = np.full((size, 4), PADDING, dtype="i"), np.full(size, -1, dtype="i")
+    all_keys[moved[shown]], all_source[moved[shown]] = keys[shown], source[shown]
+    pads = np.append(moved[opens] - shown[opens], size - 1)
+
+    ends = np.stack([moved[first], moved[last]], axis=1)[pairs].reshape(-1, 4)
+    left, right = np.minimum(ends[:, 0], ends[:, 2]), np.maximum(ends[:, 1], ends[:, 3])
+    left = np.maximum(left - context, pads[pads.searchsorted(left) - 1] + 1)
+    right = np.minimum(right + context, pads[pads.searchsorted(right)] - 1)
+    return Pairs(all_keys, all_source, np.column_stack([left, right, ends]).astype("i"))
+
+
+def _mentions_and_pairs(proposals: Sequence[Proposal]) -> tuple[np.ndarray, ...]:
+    """First tokens, last tokens, type keys, and `[P, 2]` pairs, counted through all the docs."""
+    spans = [span for proposal in proposals for span in proposal.mentions]
+    sizes = np.array([list(map(len, proposal)) for proposal in proposals])
+    tokens_before, mentions_before, _ = (sizes.cumsum(axis=0) - sizes).T
+    shift = np.repeat(tokens_before, sizes[:, 1])
+    first = np.array([span.start for span in spans]) + shift
+    last = np.array([span.end for span in spans]) + shift - 1
+    types = np.array([_TYPES.get(span.label, span.label) or MASK for span in spans], dtype="uint64")
+    flat = chain.from_iterable(chain.from_iterable(proposal.pairs for proposal in proposals))
+    pairs = np.fromiter(flat, dtype="i").reshape(-1, 2)
+    return first, last, types.astype("i"), pairs + np.repeat(mentions_before, sizes[:, 2])[:, None]
