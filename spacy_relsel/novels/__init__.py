@@ -1,0 +1,1 @@
+"""German novels: character mentions, their relations, and the network that they add up to."""

@@ -1,0 +1,85 @@
+"""Labels kept apart from the text that they describe: offsets, labels and a checksum.
+
+A file is JSON lines: a header with the format version, then one passage a line. A passage
+is a stretch of a work's text, and all offsets in it count characters from its own start.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.tokens import Doc, Span
+
+from ..errors import InputError, check_format
+from ..files import replacing
+from ..relation import Relation, get_relations, set_relations
+
+FORMAT = 1
+KEY = "characters"  # the span group of the mentions
+WORK = "work"  # the key in `doc.user_data` that names the work
+
+Passage = dict[str, Any]
+
+
+def checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def describe(doc: Doc, start: int = 0, *, mentions: bool = True) -> Passage:
+    """The doc as a passage that begins at character `start` of its work."""
+    passage = {
+        WORK: doc.user_data[WORK],
+        "start": start,
+        "end": start + len(doc.text),
+        "checksum": checksum(doc.text),
+        "relations": [
+            [head.start_char, head.end_char, tail.start_char, tail.end_char, label]
+            for head, tail, label, *_ in get_relations(doc)
+        ],
+    }
+    if mentions:
+        passage["mentions"] = [
+            [span.start_char, span.end_char, span.label_, span.kb_id_] for span in doc.spans[KEY]
+        ]
+    return passage
+
+
+def write_standoff(path: Path, passages: Iterable[Passage], source: str) -> None:
+    header = {"format": FORMAT, "source": source, "labels": "model-labelled"}
+    with replacing(path) as draft:
+        srsly.write_jsonl(draft, [header, *passages])
+
+
+def read_standoff(path: Path) -> Iterator[tuple[str, Passage]]:
+    """Each passage, with its file and line."""
+    header, *passages = srsly.read_jsonl(path)
+    check_format(str(path), header.get("format"), FORMAT)
+    for line, passage in enumerate(passages, start=2):
+        yield f"{path}:{line}", passage
+
+
+def attach(doc: Doc, passage: Passage, place: str) -> Doc:
+    """Put the passage's labels on the doc of its text."""
+    if checksum(doc.text) != passage["checksum"]:
+        raise InputError(
+            f"{place}: the text of {passage[WORK]} differs from the one that was labelled. "
+            "Use the release that corpora/README.md names."
+        )
+    if "mentions" in passage:
+        doc.spans[KEY] = [_span(doc, *mention) for mention in passage["mentions"]]
+    spans = {(span.start_char, span.end_char): span for span in doc.spans[KEY]}
+    relations = [
+        Relation(
+            spans.get((a, b)) or _span(doc, a, b), spans.get((c, d)) or _span(doc, c, d), label
+        )
+        for a, b, c, d, label in passage["relations"]
+    ]
+    set_relations(doc, relations)
+    doc.user_data[WORK] = passage[WORK]
+    return doc
+
+
+def _span(doc: Doc, start: int, end: int, label: str = "", entity: str = "") -> Span:
+    return doc.char_span(start, end, label=label, kb_id=entity, alignment_mode="expand")
