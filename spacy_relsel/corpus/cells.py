@@ -1,0 +1,120 @@
+"""A table's cells, as CSV, TSV and xlsx files hold them."""
+
+import csv
+import io
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..files import MAX_LINE, creating, kind_of, open_bytes, open_zip, read_lines
+from .entries import Entry
+
+Reading = Callable[[], Iterator[Entry]]  # one way to read a file, as rows of cells
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+
+
+def readings(path: Path) -> list[Reading]:
+    """The ways in which the file may be meant: each separator, or each sheet of a workbook."""
+    if kind_of(path) in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path}: this kind of spreadsheet can't be read. Save it as xlsx or CSV.")
+    if kind_of(path) == ".xlsx":
+        sheets = _workbook(path, read_only=True, data_only=True).worksheets
+        return [partial(_sheet_rows, path, sheet) for sheet in sheets]
+    # Spreadsheets quote the cells of a TSV file, and scripts don't.
+    dialects = [("\t", csv.QUOTE_MINIMAL), ("\t", csv.QUOTE_NONE), *((s, 0) for s in ",;|")]
+    return [partial(_text_rows, path, *dialect) for dialect in dialects]
+
+
+def write_workbook(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, str):
+            value = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+            value.data_type = "s"  # never a formula
+        return value
+
+    for row in rows:
+        sheet.append([cell(value) for value in row])
+    with creating(path) as file:
+        workbook.save(file)
+
+
+def delete_workbook_rows(path: Path, out_path: Path, index: int, rows: Collection[int]) -> None:
+    """Save the workbook without these rows of one sheet."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    workbook = _workbook(path)
+    sheet = workbook.worksheets[index]
+    height, width, gone = sheet.max_row, sheet.max_column, 0
+    for row in range(1, height + 1):  # `delete_rows` for each would take quadratic time.
+        if row in rows:
+            gone += 1
+        elif gone:
+            sheet.move_range(CellRange(None, 1, row, width, row), rows=-gone, translate=True)
+    if gone:
+        sheet.delete_rows(height - gone + 1, gone)
+    with creating(out_path) as file:
+        workbook.save(file)
+
+
+def _text_rows(path: Path, separator: str, quoting: Any) -> Iterator[Entry]:
+    reader = csv.reader(
+        read_lines(path),
+        delimiter=separator,
+        quoting=quoting,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line = 1
+    try:
+        for cells in reader:
+            yield Entry(line, cells, reader.line_num - line + 1)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise BadQuotes(
+            f"{path}:{line}: a cell's quotes don't pair up ({error}). "
+            "Put the whole cell in quotes, and double those within it."
+        ) from None
+
+
+class BadQuotes(InputError):
+    """The file isn't quoted in the way that it was read."""
+
+
+def _workbook(path: Path, **options: bool) -> Any:
+    from openpyxl import load_workbook
+
+    with open_bytes(path) as file:
+        data = io.BytesIO(file.read())
+        data.name = str(path)
+        open_zip(data)
+    try:
+        return load_workbook(data, **options)
+    except (KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a readable xlsx workbook ({error}).") from None
+
+
+def _sheet_rows(path: Path, sheet: Any) -> Iterator[Entry]:
+    sheet.reset_dimensions()  # Some programs state a wrong size.
+    try:
+        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield Entry(line, [_as_text(value) for value in values])
+    except SyntaxError as error:
+        raise InputError(f"{path}: not a readable xlsx workbook ({error}).") from None
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime):
+        return str(value).removesuffix(" 00:00:00")
+    return "" if value is None else str(value)

@@ -1,0 +1,88 @@
+"""spaCy's `.spacy` files: our own, and those of the `rel_component` tutorial."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin
+
+from ..errors import InputError
+from ..files import MAX_UNPACKED, creating, open_bytes
+from ..relation import Record, describe, get_records, is_complete, set_records
+from .entries import Entry, Source
+
+TUTORIAL = ("._.", "rel", None, None)  # where `doc._.rel` lies in `user_data`
+
+
+def read(source: Source, nlp: Language) -> Iterator[Doc]:
+    """The docs with all their annotation. In messages and ids, a doc's number stands for a line."""
+
+    def parse(entry: Entry) -> Doc:
+        doc = entry.value
+        stored = get_records(doc)
+        tutorial = TUTORIAL in doc.user_data and not stored
+        records = [
+            (head, tail, source.label(label), score, row_id or f"{entry.line}:{i}")
+            for i, (head, tail, label, score, row_id) in enumerate(
+                _tutorial_records(doc) if tutorial else stored
+            )
+        ]
+        set_records(doc, records, complete=tutorial or is_complete(doc))
+        return doc
+
+    docs = (doc for file in _files(source.path) for doc in _load(file).get_docs(nlp.vocab))
+    entries = (Entry(number, doc) for number, doc in enumerate(docs, 1))
+    return (doc for _, doc in source.parse(entries, parse))
+
+
+def write(path: Path, parts: Iterable[DocBin]) -> None:
+    whole = DocBin(store_user_data=True)
+    for part in parts:
+        whole.merge(part)
+    with creating(path) as file:
+        file.write(whole.to_bytes())
+
+
+def without(doc: Doc, drop: set[tuple[str, str]]) -> Doc:
+    """The doc, as `read` gives it, without the rows whose (id, label) is in `drop`."""
+    kept = []
+    for record in get_records(doc):
+        head, tail, label, _, row_id = record
+        if (row_id, label) not in drop:
+            kept.append(record)
+        elif TUTORIAL in doc.user_data:
+            pair = tuple(doc.char_span(*mention[:2]).start for mention in (head, tail))
+            doc.user_data[TUTORIAL][pair][label] = 0.0
+    set_records(doc, kept, complete=is_complete(doc))
+    return doc
+
+
+def _files(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
+
+
+def _load(path: Path) -> DocBin:
+    with open_bytes(path) as file:
+        data = file.read()
+        unpacker, size = zlib.decompressobj(), 0
+        for start in range(0, len(data), 1 << 16):
+            size += len(unpacker.decompress(data[start : start + (1 << 16)]))
+            if size > MAX_UNPACKED:
+                raise InputError(f"{path}: unpacks to over {MAX_UNPACKED:,} bytes. Split it.")
+    try:
+        return DocBin(store_user_data=True).from_bytes(data)
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{path}: is damaged, or not a .spacy file.") from None
+
+
+def _tutorial_records(doc: Doc) -> Iterator[Record]:
+    """`{(head.start, tail.start): {label: score}}` as rows."""
+    entities = {entity.start: describe(entity) for entity in doc.ents}
+    for pair, scores in (doc.user_data[TUTORIAL] or {}).items():
+        for label in (label for label, score in scores.items() if score >= 0.5):
+            if missing := [start for start in pair if start not in entities]:
+                raise InputError(
+                    f'a "{label}" relation ends at token {missing[0]}, where no entity starts.'
+                )
+            yield entities[pair[0]], entities[pair[1]], label, 1.0, ""

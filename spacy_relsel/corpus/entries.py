@@ -1,0 +1,115 @@
+"""What every reader shares: a file's entries with their lines, and bad ones named by place."""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import srsly
+
+from ..errors import InputError
+from ..files import compose, read_lines
+from ..relation import NA
+
+logger = logging.getLogger("spacy_relsel")
+
+NEGATIVE = {"na", "n/a", "none", "other", "no_relation", "no relation", "no-relation", "norelation"}
+
+Parsed = TypeVar("Parsed")
+OnError = Callable[[InputError], None]
+
+
+class Entry(NamedTuple):
+    """One unit of a file, not yet understood: a line, a table's row, a block of lines."""
+
+    line: int
+    value: Any
+    length: int = 1  # in lines
+
+
+@dataclass
+class Source:
+    """A file being read. A bad entry raises, or goes to `on_error` and is left out."""
+
+    path: Path
+    on_error: OnError | None = None
+    negatives: Counter[str] = field(default_factory=Counter)
+    _labels: dict[str, str] = field(default_factory=dict)
+
+    def parse(
+        self, entries: Iterable[Entry], parse: Callable[[Entry], Parsed]
+    ) -> Iterator[tuple[Entry, Parsed]]:
+        for entry in entries:
+            try:
+                parsed = parse(entry)
+            except InputError as error:
+                self.reject(entry.line, error)
+            else:
+                yield entry, parsed
+
+    def reject(self, line: int, cause: object) -> None:
+        error = InputError(f"{self.path}:{line}: {cause}")
+        if self.on_error is None:
+            raise error from None
+        self.on_error(error)
+
+    def label(self, name: str) -> str:
+        """`clean_label`, counting the names that stand for no relation."""
+        label = self._labels.get(name) or self._labels.setdefault(name, clean_label(name))
+        if label == NA:
+            self.negatives[name.strip()] += 1
+        return label
+
+    def report(self) -> None:
+        if self.negatives:
+            names = ", ".join(f'"{name}" ({rows:,} rows)' for name, rows in self.negatives.items())
+            logger.info("%s: read as no relation: %s", self.path, names)
+
+
+def clean_label(name: str) -> str:
+    """The label, with NA for any of the usual names of the negative one."""
+    name = compose(name.strip())
+    if not name:
+        raise InputError(f"the relation is empty. Write {NA} for a pair that has none.")
+    return NA if name.lower() in NEGATIVE else name
+
+
+def line_entries(path: Path) -> Iterator[Entry]:
+    return (Entry(n, line) for n, line in enumerate(read_lines(path), 1) if not line.isspace())
+
+
+def parse_object(line: str) -> dict[str, Any]:
+    try:
+        value = srsly.json_loads(line.lstrip("\ufeff"))  # joined files have marks in the middle
+        if "\\ud" in line or "\\uD" in line:
+            value = json.loads(line.lstrip("\ufeff"))
+            dump_object(value).encode()  # Half of a surrogate pair is no character.
+    except ValueError as error:
+        raise InputError(f"not valid JSON ({error}). Each line must hold one object.") from None
+    if not isinstance(value, dict):
+        raise InputError("not a JSON object. Each line must hold one object.")
+    return value
+
+
+def dump_object(value: dict[str, Any]) -> str:
+    return json.dumps(value, ensure_ascii=False) + "\n"
+
+
+def get_field(record: Any, key: str, kind: type[Parsed]) -> Parsed:
+    """A JSON object's field, which must be there and be of that kind."""
+    if not isinstance(record, dict) or key not in record:
+        raise InputError(f'the field "{key}" is missing.')
+    value = record[key]
+    if not isinstance(value, kind):
+        name = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
+        raise InputError(f'"{key}" must be {name[kind]}, not {value!r:.40}.')
+    return value
+
+
+def get_name(record: dict[str, Any], key: str, default: object = "") -> str:
+    """An optional field as a string: ids are often numbers."""
+    value = record.get(key)
+    return compose(str(default if value is None or value == "" else value).strip())

@@ -1,0 +1,108 @@
+"""From characters to tokens: a `Doc` whose tokens fit the given mentions."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise, product
+
+from spacy.attrs import ORTH, SPACY
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import InputError
+from ..files import compose
+from ..relation import Mention, set_mentions
+
+ENTITY = "ENTITY"  # the type of an entity that is given none
+
+Place = tuple[int, int]
+
+
+def make_doc(nlp: Language, text: str, mentions: Collection[Mention], *, sentence: bool) -> Doc:
+    """The text in the pipeline's tokens, split where a mention's edge falls within one.
+
+    Of mentions with the same place, the first counts. If `sentence`, the Doc is marked as one.
+    """
+    # The tokenizer's own Doc has up to twice the room that it needs, so it is built again.
+    words, spaces = nlp.tokenizer(text).to_array([ORTH, SPACY]).T.tolist()
+    starts: list | None = [1] + [-1] * (len(words) - 1) if sentence else None
+    doc = Doc(nlp.vocab, words, spaces, sent_starts=starts)
+    distinct = {mention[:2]: mention for mention in reversed(list(mentions))}.values()
+    spans = [doc.char_span(*mention) for mention in distinct]
+    if None in spans:
+        doc = _split(doc, {edge for mention in distinct for edge in mention[:2]}, sentence)
+        spans = [doc.char_span(*mention) for mention in distinct]
+    set_mentions(doc, spans)
+    return doc
+
+
+def check_place(nlp: Language, text: str, start: int, end: int) -> Place:
+    """Character offsets without the white space at their edges. They must not cut a word."""
+    if not 0 <= start < end <= len(text):
+        raise InputError(
+            f"the offsets {start}-{end} mark nothing in a text of {len(text)} characters. "
+            "They count from 0, and the end is exclusive."
+        )
+    name = text[start:end]
+    if name.isspace():
+        raise InputError(f"the offsets {start}-{end} mark only white space.")
+    start, end = end - len(name.lstrip()), start + len(name.rstrip())
+    for edge in (start, end):
+        if 0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum():
+            before = text[max(edge - 40, 0) : edge].split()[-1]
+            word = before + text[edge : edge + 40].split()[0]
+            if all(token.idx != len(before) for token in nlp.tokenizer(word)):
+                raise InputError(
+                    f'the offsets {start}-{end} ("{name:.40}") fall inside the word "{word}". '
+                    "Mark whole words."
+                )
+    return start, end
+
+
+def composed_offset(text: str, offset: int) -> int:
+    """Where an offset lies once the text is composed."""
+    return len(compose(text[:offset])) if 0 <= offset <= len(text) else offset
+
+
+def locate(text: str, head: str, tail: str) -> tuple[Place, Place]:
+    """Where two names stand in a sentence: of several places, those closest to each other."""
+
+    def distance(pair: tuple[Place, Place]) -> tuple[bool, bool, int]:
+        gap = max(pair[0][0], pair[1][0]) - min(pair[0][1], pair[1][1])
+        return pair[0] == pair[1], gap < 0, gap
+
+    return min(product(_places(text, head), _places(text, tail)), key=distance)
+
+
+def _places(text: str, name: str) -> Sequence[Place]:
+    """A name's places as whole words: as it is written or else in any case and spacing."""
+    if not name:
+        raise InputError("the head or the tail is empty.")
+    exact = list(_find_all(text, name))
+    if whole := [place for place in exact if _is_whole(text, *place)]:
+        return whole
+    pattern = r"\s+".join(map(re.escape, name.split()))
+    loose = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
+    if places := [place for place in loose if _is_whole(text, *place)] or exact:
+        return places
+    raise InputError(f'"{name:.60}" is not in the sentence. Write it as it stands there.')
+
+
+def _find_all(text: str, name: str) -> Iterable[Place]:
+    start = -1
+    while (start := text.find(name, start + 1)) >= 0:
+        yield start, start + len(name)
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    return not re.search(r"\w", text[max(start - 1, 0) : start] + text[end : end + 1])
+
+
+def _split(doc: Doc, edges: set[int], sentence: bool) -> Doc:
+    words: list[str] = []
+    spaces: list[bool] = []
+    for token in doc:
+        cuts = [0, *(i for i in range(1, len(token)) if token.idx + i in edges), len(token)]
+        words += (token.text[start:end] for start, end in pairwise(cuts))
+        spaces += [False] * (len(cuts) - 2) + [bool(token.whitespace_)]
+    starts: list | None = [1] + [-1] * (len(words) - 1) if sentence else None
+    return Doc(doc.vocab, words, spaces, sent_starts=starts)

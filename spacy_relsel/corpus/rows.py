@@ -1,0 +1,99 @@
+"""Formats with a row for each pair of entities: rows that share a sentence become one `Doc`."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import permutations
+from sys import intern
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..relation import NA, Mention, Record, describe, get_mentions, set_records
+from ..sentences import sentence_starts
+from .entries import Entry, Source
+from .offsets import make_doc
+
+TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
+
+_ESCAPES = {
+    **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"},
+    **{"``": '"', "''": '"', "\\/": "/", "\\*": "*"},
+}
+_ESCAPE = re.compile(r"(?<![^\s_])(?:-[lr][rsc]b-|``|'')(?![^\s_])|\\[/*]", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    """A labelled pair as a file gives it. The label is not yet cleaned."""
+
+    text: str
+    head: Mention
+    tail: Mention
+    label: str
+    id: str
+    tokenised: bool = False
+
+
+Parse = Callable[[Entry, Language], Sequence[Row]]
+
+
+def parse_rows(
+    source: Source, entries: Iterable[Entry], parse: Parse, nlp: Language
+) -> Iterator[tuple[Entry, list[tuple[Row, str, str]]]]:
+    """Each entry's rows, with their clean label and an id that no other entry has."""
+    seen: set[str] = set()
+
+    def identify(entry: Entry) -> list[tuple[Row, str, str]]:
+        rows = parse(entry, nlp)
+        suffix = f"@{entry.line}" if rows[0].id in seen else ""
+        seen.add(rows[0].id)
+        return [(row, source.label(row.label), row.id + suffix) for row in rows]
+
+    return source.parse(entries, identify)
+
+
+def read_rows(
+    source: Source, entries: Iterable[Entry], parse: Parse, nlp: Language
+) -> Iterator[Doc]:
+    """A partly labelled Doc for each sentence, in the order of their first rows."""
+    sentences: dict[str, list[Record]] = {}
+    tokenised = True
+    for _, rows in parse_rows(source, entries, parse, nlp):
+        for row, label, row_id in rows:
+            sentences.setdefault(row.text, []).append((row.head, row.tail, label, 1.0, row_id))
+            tokenised &= row.tokenised
+    waiting = list(sentences.items())[::-1]
+    sentences.clear()  # Each text is freed as its Doc is made.
+    while waiting:
+        text, records = waiting.pop()
+        mentions = [mention for record in records for mention in record[:2]]
+        doc = make_doc(nlp, text, mentions, sentence=True)
+        set_records(doc, records, complete=False)
+        if tokenised:
+            doc.user_data[TOKENISED] = True
+        yield doc
+
+
+def mention(start: int, end: int, kind: str, entity_id: str) -> Mention:
+    """A mention whose strings are shared with its like: a corpus repeats them endlessly."""
+    return start, end, intern(kind), intern(entity_id)
+
+
+def unescape(text: str) -> str:
+    """Undo the Penn Treebank's spellings of brackets, quotes and slashes."""
+    if "``" in text or "''" in text or "\\" in text or "B-" in text or "b-" in text:
+        return _ESCAPE.sub(lambda match: _ESCAPES[match[0].lower()], text)
+    return text
+
+
+def unlisted_pairs(doc: Doc, records: Sequence[Record], name: str) -> Iterator[Record]:
+    """NA rows for the pairs that share a sentence and have no row. Their ids begin with `name`."""
+    listed = {(head[:2], tail[:2]) for head, tail, *_ in records}
+    number = sentence_starts(doc).cumsum()
+    sentences: dict[int, list[tuple[int, Mention]]] = {}
+    for i, span in enumerate(get_mentions(doc)):
+        sentences.setdefault(number[span.start], []).append((i, describe(span)))
+    for mentions in sentences.values():
+        for (h, head), (t, tail) in permutations(mentions, 2):
+            if (head[:2], tail[:2]) not in listed:
+                yield head, tail, NA, 1.0, f"{name}:{h}-{t}"
