@@ -120,6 +120,11 @@ def replacing(path: Path) -> Iterator[Path]:
         os.replace(draft, path)  # noqa: PTH105
 
 
+def check_not_input(output: Path, *inputs: Path) -> None:
+    if any(output.resolve() == path.resolve() for path in inputs):
+        raise InputError(f"{output}: is also an input, which would be lost. Name another file.")
+
+
 def check_output_folder(path: Path, marker: str) -> None:
     """Refuse a folder that holds files, unless `marker` shows it to be an earlier output."""
     if path.exists() and not path.is_dir():

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -37,6 +38,7 @@ class Source:
     path: Path
     on_error: OnError | None = None
     negatives: Counter[str] = field(default_factory=Counter)
+    misnamed: list[int] = field(default_factory=list)  # lines
     _labels: dict[str, str] = field(default_factory=dict)
 
     def parse(
@@ -67,6 +69,12 @@ class Source:
         if self.negatives:
             names = ", ".join(f'"{name}" ({rows:,} rows)' for name, rows in self.negatives.items())
             logger.info("%s: read as no relation: %s", self.path, names)
+        if self.misnamed:
+            logger.warning(
+                '%s:%d: an entity\'s "name" is not the text at its "pos" (%d such rows). '
+                "The offsets were used, so check that they are right.",
+                *(self.path, self.misnamed[0], len(self.misnamed)),
+            )
 
 
 def clean_label(name: str) -> str:
@@ -75,6 +83,11 @@ def clean_label(name: str) -> str:
     if not name:
         raise InputError(f"the relation is empty. Write {NA} for a pair that has none.")
     return NA if name.lower() in NEGATIVE else name
+
+
+def letters(text: str) -> str:
+    """The text without case, spaces and punctuation, to compare it with another spelling."""
+    return re.sub(r"[\W_]+", "", text.casefold())
 
 
 def line_entries(path: Path) -> Iterator[Entry]:

@@ -49,8 +49,8 @@ def read_corpus(
     doc = None
     for doc in docs:
         yield doc
-    if doc is None and on_error is None:
-        raise InputError(f"{path}: has no rows.")
+    if doc is None:
+        raise InputError(f"{path}: has no usable rows.")
     source.report()
 
 

@@ -80,7 +80,7 @@ def _places(text: str, name: str) -> Sequence[Place]:
     exact = list(_find_all(text, name))
     if whole := [place for place in exact if _is_whole(text, *place)]:
         return whole
-    pattern = r"\s+".join(map(re.escape, name.split()))
+    pattern = r"[\s_]+".join(map(re.escape, re.split(r"[\s_]+", name)))
     loose = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
     if places := [place for place in loose if _is_whole(text, *place)] or exact:
         return places

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..files import compose
 from ..relation import Mention, get_records, is_complete
 from ..sentences import sentence_starts
-from .entries import Entry, clean_label, dump_object, get_field, get_name, parse_object
+from .entries import Entry, clean_label, dump_object, get_field, get_name, letters, parse_object
 from .offsets import ENTITY, Place, check_place, composed_offset
 from .rows import TOKENISED, Row, mention, unescape, unlisted_pairs
 
@@ -36,7 +36,8 @@ def parse(entry: Entry, nlp: Language) -> list[Row]:
     h = mention(*places[0], get_name(head, "type", ENTITY), get_name(head, "id"))
     t = mention(*places[1], get_name(tail, "type", ENTITY), get_name(tail, "id"))
     row_id = get_name(record, "id", entry.line)
-    return [Row(text, h, t, label, row_id, tokenised) for label in _labels(record)]
+    misnamed = _misnamed(head, text[h[0] : h[1]]) or _misnamed(tail, text[t[0] : t[1]])
+    return [Row(text, h, t, label, row_id, tokenised, misnamed) for label in _labels(record)]
 
 
 def without(entry: Entry, labels: set[str]) -> str:
@@ -82,6 +83,11 @@ def _labels(record: dict[str, Any]) -> list[str]:
     if not all(isinstance(label, str) for label in labels):
         raise InputError(f'"{LABELS}" must be a list of strings.')
     return list(dict.fromkeys(labels))
+
+
+def _misnamed(argument: dict[str, Any], found: str) -> bool:
+    name = argument.get("name") or found
+    return name != found and letters(unescape(compose(str(name)))) != letters(found)
 
 
 def _join(tokens: list[str]) -> tuple[str, list[int]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import permutations
 from sys import intern
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from .entries import Entry, Source
 from .offsets import make_doc
 
 TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
+NA_REACH = 100  # tokens between two entities, beyond which no NA row is made for them
 
 _ESCAPES = {
     **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"},
@@ -32,6 +32,7 @@ class Row(NamedTuple):
     label: str
     id: str
     tokenised: bool = False
+    misnamed: bool = False  # the file's name for an entity isn't the text at its offsets
 
 
 Parse = Callable[[Entry, Language], Sequence[Row]]
@@ -45,9 +46,15 @@ def parse_rows(
 
     def identify(entry: Entry) -> list[tuple[Row, str, str]]:
         rows = parse(entry, nlp)
-        suffix = f"@{entry.line}" if rows[0].id in seen else ""
-        seen.add(rows[0].id)
-        return [(row, source.label(row.label), row.id + suffix) for row in rows]
+        own = rows[0].id  # A row with another id isn't in the file, but follows from one.
+        suffix = f"@{entry.line}" if own in seen else ""
+        seen.add(own)
+        if rows[0].misnamed:
+            source.misnamed.append(entry.line)
+        return [
+            (row, source.label(row.label) if row.id == own else row.label, row.id + suffix)
+            for row in rows
+        ]
 
     return source.parse(entries, identify)
 
@@ -89,11 +96,14 @@ def unescape(text: str) -> str:
 def unlisted_pairs(doc: Doc, records: Sequence[Record], name: str) -> Iterator[Record]:
     """NA rows for the pairs that share a sentence and have no row. Their ids begin with `name`."""
     listed = {(head[:2], tail[:2]) for head, tail, *_ in records}
-    number = sentence_starts(doc).cumsum()
-    sentences: dict[int, list[tuple[int, Mention]]] = {}
-    for i, span in enumerate(get_mentions(doc)):
-        sentences.setdefault(number[span.start], []).append((i, describe(span)))
-    for mentions in sentences.values():
-        for (h, head), (t, tail) in permutations(mentions, 2):
-            if (head[:2], tail[:2]) not in listed:
-                yield head, tail, NA, 1.0, f"{name}:{h}-{t}"
+    sentence = sentence_starts(doc).cumsum()
+    spans = get_mentions(doc)
+    mentions = [describe(span) for span in spans]
+    for i, span in enumerate(spans):
+        for j in range(i + 1, len(spans)):
+            start = spans[j].start
+            if sentence[start] != sentence[span.start] or start > span.end + NA_REACH:
+                break
+            for h, t in (i, j), (j, i):
+                if (mentions[h][:2], mentions[t][:2]) not in listed:
+                    yield mentions[h], mentions[t], NA, 1.0, f"{name}:{h}-{t}"

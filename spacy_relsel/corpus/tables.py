@@ -93,6 +93,10 @@ class Table:
             except BadQuotes:
                 self.index = 1
 
+    @property
+    def has_header(self) -> bool:
+        return self._header.line > 0
+
     def entries(self) -> Iterator[Entry]:
         """The rows below the header, without empty ones and repeats of the header."""
         blank, names = dict.fromkeys(chain(self._wanted, self.names), ""), self.names

@@ -1,0 +1,155 @@
+"""What a corpus holds, and what in it will hurt training."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spacy.attrs import IDX, LENGTH
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..errors import InputError
+from ..relation import NA, Mention, Record, describe, get_mentions, get_records, is_complete
+from ..sentences import sentence_starts
+from .entries import letters
+from .formats import read_corpus
+
+Candidates = Callable[[Doc, Sequence[Span]], Sequence[tuple[int, int]]]
+Bag = tuple[str, str, str]  # head, tail, label
+
+RARE = 10  # rows of a label
+
+# Each kind of problem. The first two stop training.
+BAD = "bad or misaligned rows, which stop training"
+ONLY_NA = "no relation to learn: every row is NA"
+NO_NA = "no NA rows: a model trained on this will find a relation in every pair"
+DUPLICATE = "duplicate rows"
+REPEATED = "duplicate texts"
+CONFLICT = "pairs labelled both NA and with a relation"
+MISALIGNED = "misaligned spans, which start or end inside one of the tokenizer's tokens"
+UNREACHABLE = "relations that the candidate generator can't reach"
+FEW = f"labels with fewer than {RARE} rows"
+ALIKE = "labels that differ only in case or punctuation"
+SHARED = "sentences shared by train and dev, which flatter the score"
+UNSEEN = "labels that train lacks, which will count as missed"
+
+
+@dataclass
+class Report:
+    path: Path
+    texts: int = 0
+    complete: int = 0  # texts in which a pair without a row has no relation
+    labels: Counter[str] = field(default_factory=Counter)  # rows; for NA, all negative pairs
+    bags: Counter[Bag] = field(default_factory=Counter)  # rows, without NA
+    problems: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # the cases
+    sentences: dict[int, str] = field(default_factory=dict)  # a row's id, by its sentence's hash
+
+    @property
+    def usable(self) -> bool:
+        return BAD not in self.problems and ONLY_NA not in self.problems
+
+
+def check_corpus(
+    path: Path,
+    nlp: Language,
+    candidates: Candidates,
+    spans_key: str | None = None,
+    train: Report | None = None,
+) -> Report:
+    """Report on a corpus. With the report on `train`, it is checked as the dev set for that."""
+    report = Report(path)
+    problems = report.problems
+    seen: set[int] = set()
+    for doc in _docs(report, nlp):
+        text = doc.text
+        report.texts += 1
+        report.complete += is_complete(doc)
+        if hash(text) in seen:
+            problems[REPEATED].append(f"{text:.60}")
+        seen.add(hash(text))
+        _count_rows(report, text, get_records(doc))
+        _check_pairs(report, doc, candidates, spans_key)
+        _check_tokens(report, doc, text, nlp)
+        _note_sentences(report, doc, text)
+
+    positive = {label: rows for label, rows in report.labels.items() if label != NA}
+    spellings = Counter(map(letters, positive))
+    found = {ALIKE: [label for label in positive if spellings[letters(label)] > 1]}
+    if train is None:
+        found[FEW] = [label for label, rows in positive.items() if rows < RARE]
+    else:
+        found[UNSEEN] = [label for label in positive if label not in train.labels]
+        found[SHARED] = [row for key, row in report.sentences.items() if key in train.sentences]
+    problems.update((kind, cases) for kind, cases in found.items() if cases)
+    if not positive and report.texts:
+        problems[ONLY_NA] = []
+    elif positive and not report.labels[NA] and train is None:
+        problems[NO_NA] = []
+    return report
+
+
+def _docs(report: Report, nlp: Language) -> Iterator[Doc]:
+    def note(error: InputError) -> None:
+        report.problems[BAD].append(str(error))
+
+    try:
+        yield from read_corpus(report.path, nlp, on_error=note)
+    except InputError as error:
+        if BAD not in report.problems:
+            raise
+        note(error)
+
+
+def _count_rows(report: Report, text: str, records: Sequence[Record]) -> None:
+    def entity(mention: Mention) -> str:
+        return mention[3] or text[mention[0] : mention[1]]
+
+    pairs: dict[tuple, set[str]] = defaultdict(set)
+    for head, tail, label, _, row_id in records:
+        report.labels[label] += 1
+        if label != NA:
+            report.bags[entity(head), entity(tail), label] += 1
+        labels = pairs[head[:2], tail[:2]]
+        if label in labels:
+            report.problems[DUPLICATE].append(f"row {row_id}")
+        elif labels and (label == NA or labels == {NA}):
+            report.problems[CONFLICT].append(f"row {row_id}")
+        labels.add(label)
+
+
+def _check_pairs(report: Report, doc: Doc, candidates: Candidates, spans_key: str | None) -> None:
+    spans, records = get_mentions(doc, spans_key), get_records(doc)
+    places = [describe(span)[:2] for span in spans]
+    reachable = {(places[head], places[tail]) for head, tail in candidates(doc, spans)}
+    for head, tail, label, _, row_id in records:
+        if label != NA and (head[:2], tail[:2]) not in reachable:
+            report.problems[UNREACHABLE].append(f"row {row_id}")
+    if is_complete(doc):
+        report.labels[NA] += len(reachable - {(row[0][:2], row[1][:2]) for row in records})
+
+
+def _check_tokens(report: Report, doc: Doc, text: str, nlp: Language) -> None:
+    """Find the entities that could not be marked in the same text at run time."""
+    mentions = {mention[:2]: row[4] for row in get_records(doc) for mention in row[:2]}
+    inside = [
+        (start, end)
+        for start, end in mentions
+        if (text[start - 1 : start] + text[end : end + 1]).strip()
+    ]
+    if inside:
+        starts, lengths = nlp.tokenizer(text).to_array([IDX, LENGTH]).T
+        edges = {*starts.tolist(), *(starts + lengths).tolist()}
+        for start, end in inside:
+            if start not in edges or end not in edges:
+                case = f'row {mentions[start, end]} ("{text[start:end]:.40}")'
+                report.problems[MISALIGNED].append(case)
+
+
+def _note_sentences(report: Report, doc: Doc, text: str) -> None:
+    """Remember the sentences that hold a row, so that case and tokenisation don't hide them."""
+    edges = [*doc.to_array(IDX)[sentence_starts(doc)].tolist(), len(text)]
+    rows = {bisect_right(edges, row[0][0]): row[4] for row in reversed(get_records(doc))}
+    for i, row_id in rows.items():
+        report.sentences.setdefault(hash(letters(text[edges[i - 1] : edges[i]])), f"row {row_id}")

@@ -1,0 +1,118 @@
+"""Known names, found in running text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from spacy.tokens import Doc, Span
+
+from ..files import compose
+from .offsets import ENTITY
+
+Name = tuple[str, str, str]  # as it is written, its type, its entity's id
+
+_PIECE = re.compile(r"[^\W_]+|[^\w\s]")
+_TRIM = re.compile(r"^the\s+|\s*['’]s?$", re.IGNORECASE)
+
+
+class NameFinder:
+    """Finds whole-token names, the longest first. A million names take no longer than ten.
+
+    Spacing and the kind of apostrophe don't count. Case does: "Apple" is found in "APPLE" but
+    not in "apple", unless the name or the whole text is in lower case.
+    """
+
+    def __init__(self, names: Iterable[Name]) -> None:
+        self._names: dict[str, tuple[Name, ...]] = {}
+        self._longest: dict[str, int] = {}  # by a name's first piece, in pieces
+        for written, kind, entity_id in names:
+            name = compose(written), kind, entity_id
+            if pieces := _pieces(name[0]):
+                key = " ".join(pieces)
+                known = self._names.get(key, ())
+                if name not in known:
+                    self._names[key] = (*known, name)
+                if len(pieces) > self._longest.get(pieces[0], 0):
+                    self._longest[pieces[0]] = len(pieces)
+
+    def __call__(self, doc: Doc) -> list[Span]:
+        """The names in text order, none overlapping. `kb_id_` is empty where it is in doubt."""
+        text = doc.text
+        caseless = text.islower()
+        spans: list[Span] = []
+        seen: set[str] = set()
+        reached = 0
+        for start, end, names in self._matches(text):
+            span = doc.char_span(start, end) if start >= reached else None
+            if span is None or _is_function_word(span):
+                continue
+            found = text[start:end]
+            if fitting := [name for name in names if caseless or _case_fits(name[0], found)]:
+                kind, entity_id = _choose(fitting, found, seen)
+                spans.append(Span(doc, span.start, span.end, kind or ENTITY, kb_id=entity_id))
+                reached = end
+        return spans
+
+    def link(self, spans: Iterable[Span]) -> list[Span]:
+        """Another recogniser's entities, with the id of each whose name is known."""
+        linked = []
+        seen: set[str] = set()
+        for span in spans:
+            names = self.lookup(span.text)
+            entity_id = _choose(names, span.text, seen)[1] if names else ""
+            linked.append(Span(span.doc, span.start, span.end, span.label, kb_id=entity_id))
+        return linked
+
+    def lookup(self, written: str) -> Sequence[Name]:
+        """The names spelt like this, in any case, and with or without "the" and "'s"."""
+        forms = (written, _TRIM.sub("", written), f"the {written}")
+        return next(filter(None, (self._names.get(" ".join(_pieces(f))) for f in forms)), ())
+
+    def may_hold_two(self, text: str) -> bool:
+        """False for a text that surely has no two names, so that it needn't be tokenised."""
+        return sum(map(self._longest.__contains__, _pieces(text))) > 1
+
+    def _matches(self, text: str) -> Iterator[tuple[int, int, Sequence[Name]]]:
+        """Every stretch that spells a name: from left to right, and the longer first."""
+        matches = list(_PIECE.finditer(text))
+        pieces = _pieces(text)
+        for first, longest in enumerate(map(self._longest.get, pieces)):
+            if longest:
+                for last in reversed(range(first, min(first + longest, len(pieces)))):
+                    if names := self._names.get(" ".join(pieces[first : last + 1])):
+                        yield matches[first].start(), matches[last].end(), names
+
+
+def _pieces(text: str) -> list[str]:
+    """Words and marks without their case, whatever a tokenizer would make of them."""
+    return " ".join(_PIECE.findall(text.replace("’", "'"))).casefold().split()
+
+
+def _case_fits(name: str, found: str) -> bool:
+    """Whether a difference in case is one of style: "the Beatles", "Nato", "VAN GOGH"."""
+    if found == name or name.islower():
+        return True
+    return not (found if name.isupper() else found[1:]).islower()
+
+
+def _is_function_word(span: Span) -> bool:
+    """Whether this is "us" rather than "US", or "Will" where any word would have a capital."""
+    token = span[0]
+    if len(span) > 1 or not token.is_stop:
+        return False
+    opens = token.i == 0 or token.nbor(-1).is_space or token.nbor(-1).text in '.!?:"“„‘»«('
+    return token.is_lower or (token.is_title and opens)
+
+
+def _choose(names: Sequence[Name], found: str, seen: set[str]) -> tuple[str, str]:
+    """The type and id for a name that several entities may share.
+
+    It goes to one that the text has already named, or else to the one whose own name it is.
+    """
+    if len(names) > 1:
+        names = [name for name in names if name[0] == found] or names
+        names = [name for name in names if name[2] in seen] or names
+        names = [name for name in names if name[2] == name[0]] or names
+        if len({name[2] for name in names}) > 1:
+            return names[0][1], ""
+    seen.add(names[0][2])
+    return names[0][1:]
