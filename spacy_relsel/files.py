@@ -1,5 +1,6 @@
 """Text in and results out, so that no half-written output replaces a good one."""
 
+import codecs
 import gzip
 import io
 import os
@@ -22,11 +23,12 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_LINE = 20_000_000  # characters
 MAX_UNPACKED = 4_000_000_000  # bytes in a zip archive
 _BLOCK = 1 << 16
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def compose(text: str) -> str:
-    """Text with its accents composed (NFC), as everything here expects it."""
-    return unicodedata.normalize("NFC", text)
+    """Text with its accents composed (NFC), and plain spaces for no-break ones."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ")
 
 
 def decode(data: bytes, source: object) -> str:
@@ -44,7 +46,8 @@ def read_lines(path: Path) -> Iterator[str]:
     with open_bytes(path) as file:
         blocks = iter(lambda: file.read(_BLOCK) + file.readline(4 * MAX_LINE), b"")
         sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        encoding = _encoding(sample + b" " * (len(sample) % 2), path)  # UTF-16 comes in pairs
+        # A sample of UTF-16 may end within a character, but its byte order mark says enough.
+        encoding = _encoding(sample[:2] if sample[:2] in _UTF_16_MARKS else sample, path)
         file.seek(0)
         text = io.TextIOWrapper(file, encoding, newline="")
         number = 0

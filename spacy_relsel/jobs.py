@@ -1,5 +1,6 @@
 """One function over many items: here, in several processes, or on a Dask cluster."""
 
+import signal
 import threading
 import uuid
 from collections import deque
@@ -76,13 +77,17 @@ def _call(run: str, function: Callable[[Item], Result], item: Item) -> Result:
 def _processes(jobs: int) -> Iterator[Pool]:
     from joblib.externals.loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(jobs, env=_ONE_THREAD)
-    try:
-        yield executor.submit, jobs
-    except BrokenExecutor as error:
-        raise InputError(f"{_DIED} Try fewer --jobs.") from error
-    finally:
-        executor.shutdown(kill_workers=True)
+    ignore_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(jobs, initializer=ignore_ctrl_c, env=_ONE_THREAD) as executor:
+        try:
+            yield executor.submit, jobs
+        except BrokenExecutor as error:
+            raise InputError(f"{_DIED} Try fewer --jobs.") from error
+        except BaseException:
+            # `shutdown(kill_workers=True)` prints a traceback if any item is still waiting.
+            for process in list(executor._processes.values()):
+                process.terminate()
+            raise
 
 
 @contextmanager

@@ -12,9 +12,9 @@ from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..relation import NA, Mention, Record, describe, get_mentions, get_records, is_complete
-from ..sentences import sentence_starts
 from .entries import letters
 from .formats import read_corpus
+from .offsets import sentence_edges
 
 Candidates = Callable[[Doc, Sequence[Span]], Sequence[tuple[int, int]]]
 Bag = tuple[str, str, str]  # head, tail, label
@@ -149,7 +149,7 @@ def _check_tokens(report: Report, doc: Doc, text: str, nlp: Language) -> None:
 
 def _note_sentences(report: Report, doc: Doc, text: str) -> None:
     """Remember the sentences that hold a row, so that case and tokenisation don't hide them."""
-    edges = [*doc.to_array(IDX)[sentence_starts(doc)].tolist(), len(text)]
+    edges = [*sentence_edges(doc), len(text)]
     rows = {bisect_right(edges, row[0][0]): row[4] for row in reversed(get_records(doc))}
     for i, row_id in rows.items():
         report.sentences.setdefault(hash(letters(text[edges[i - 1] : edges[i]])), f"row {row_id}")

@@ -21,7 +21,7 @@ from ..relation import NA, Record, describe, get_mentions, get_records, set_reco
 from ..sentences import sentence_starts
 from .facts import Facts, read_facts
 from .formats import encode, output_format, write_parts
-from .language import load_language
+from .language import load_language, widen_cache
 from .offsets import make_doc
 from .texts import read_texts
 
@@ -82,6 +82,7 @@ def label_texts(
     Entities are found by the facts' names or, if `ner`, by the pipeline.
     """
     tally = Tally() if tally is None else tally
+    widen_cache(nlp)
     passages = (
         (match[0], f"{text_id}+{match.start()}" if match.start() else text_id)
         for text_id, text in texts
@@ -99,10 +100,9 @@ def label_texts(
             if len(found) > MAX_NAMES:
                 tally.crowded += 1
                 continue
-            text = sentence.text.lstrip()
-            shift = sentence.end_char - len(text)
+            shift = sentence.start_char
             mentions = [(s - shift, e - shift, *rest) for s, e, *rest in map(describe, found)]
-            labelled = make_doc(nlp, text.rstrip(), mentions, sentence=True)
+            labelled = make_doc(sentence, mentions, sentence=True)
             label_doc(labelled, facts, f"{name}:{number}")
             if records := get_records(labelled):
                 tally.sentences += 1
@@ -178,4 +178,7 @@ def _sentences(doc: Doc, spans: Sequence[Span]) -> Iterator[tuple[int, Span, lis
     edges = [*starts.nonzero()[0].tolist(), len(doc)]
     for number, group in groupby(spans, lambda span: bisect_right(edges, span.start)):
         if len(found := list(group)) > 1:
-            yield number, doc[edges[number - 1] : edges[number]], found
+            start, end = edges[number - 1], edges[number]
+            start += doc[start].is_space and start < found[0].start
+            end -= doc[end - 1].is_space and end > found[-1].end
+            yield number, doc[start:end], found

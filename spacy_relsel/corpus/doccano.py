@@ -22,6 +22,7 @@ from ..relation import (
 from .entries import (
     Entry,
     Source,
+    as_offset,
     clean_label,
     dump_object,
     get_field,
@@ -73,25 +74,11 @@ def from_record(
 ) -> Doc:
     """A Doc with the record's entities and relations. `name` stands in for a missing `id`."""
     raw = get_field(record, "text", str)
-    text = compose(raw)
-    wide = [match.start() + i for i, match in enumerate(_WIDE.finditer(raw))]
-
-    def characters(entity: Any, key: str) -> int:
-        offset = get_field(entity, key, int)
-        offset -= bisect_left(wide, offset)
-        return offset if raw == text else composed_offset(raw, offset)
-
-    mentions: dict[str, Mention] = {}
-    for entity in get_field(record, "entities", list):
-        start, end = characters(entity, "start_offset"), characters(entity, "end_offset")
-        entity_id = get_name(entity, "id", f"unnamed {len(mentions)}")
-        if entity_id in mentions:
-            raise InputError(f"two entities have the id {entity_id}.")
-        mentions[entity_id] = (
-            *check_place(nlp, text, start, end),
-            get_name(entity, "label", ENTITY),
-            get_name(entity, "kb_id"),
-        )
+    text, entities = compose(raw), get_field(record, "entities", list)
+    try:
+        mentions = _mentions(entities, raw, nlp)
+    except InputError:  # The accents may have been taken apart after the counting.
+        mentions = _mentions(entities, text, nlp)
     records: list[Record] = []
     for relation, row_id in _relations(record, name):
         kind = label(get_field(relation, "type", str))
@@ -99,7 +86,7 @@ def from_record(
         if missing := [end for end in ends if end not in mentions]:
             raise InputError(f'a "{kind}" relation ends at id "{missing[0]}", which is no entity.')
         records.append((mentions[ends[0]], mentions[ends[1]], kind, 1.0, row_id))
-    doc = make_doc(nlp, text, mentions.values(), sentence=False)
+    doc = make_doc(nlp.tokenizer(text), mentions.values(), sentence=False)
     set_records(doc, records, complete=record.get("complete") is not False)
     return doc
 
@@ -120,6 +107,30 @@ def without(entry: Entry, drop: set[tuple[str, str]]) -> str:
         if (row_id, clean_label(get_field(relation, "type", str))) not in drop
     ]
     return entry.value if kept == record["relations"] else dump_object(record | {"relations": kept})
+
+
+def _mentions(entities: list[Any], raw: str, nlp: Language) -> dict[str, Mention]:
+    """The entities by their ids, with offsets into the composed text."""
+    text = compose(raw)
+    wide = [match.start() + i for i, match in enumerate(_WIDE.finditer(raw))]
+
+    def characters(entity: Any, key: str) -> int:
+        offset = as_offset(get_field(entity, key, object))
+        offset -= bisect_left(wide, offset)
+        return offset if raw == text else composed_offset(raw, offset)
+
+    mentions: dict[str, Mention] = {}
+    for entity in entities:
+        start, end = characters(entity, "start_offset"), characters(entity, "end_offset")
+        entity_id = get_name(entity, "id", f"unnamed {len(mentions)}")
+        if entity_id in mentions:
+            raise InputError(f"two entities have the id {entity_id}.")
+        mentions[entity_id] = (
+            *check_place(nlp, text, start, end),
+            get_name(entity, "label", ENTITY),
+            get_name(entity, "kb_id"),
+        )
+    return mentions
 
 
 def _relations(record: dict[str, Any], name: str) -> Iterator[tuple[dict[str, Any], str]]:

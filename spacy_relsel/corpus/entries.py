@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import srsly
-
 from ..errors import InputError
 from ..files import compose, read_lines
 from ..relation import NA
@@ -18,6 +16,7 @@ from ..relation import NA
 logger = logging.getLogger("spacy_relsel")
 
 NEGATIVE = {"na", "n/a", "none", "other", "no_relation", "no relation", "no-relation", "norelation"}
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 Parsed = TypeVar("Parsed")
 OnError = Callable[[InputError], None]
@@ -95,20 +94,23 @@ def line_entries(path: Path) -> Iterator[Entry]:
 
 
 def parse_object(line: str) -> dict[str, Any]:
+    line = line.lstrip("\ufeff ")  # Files that were joined have byte order marks in the middle.
+    if line.startswith("["):
+        raise InputError("a JSON array, but each line must hold one object. Try: jq -c '.[]'")
     try:
-        value = srsly.json_loads(line.lstrip("\ufeff"))  # joined files have marks in the middle
+        value = json.loads(line)
         if "\\ud" in line or "\\uD" in line:
-            value = json.loads(line.lstrip("\ufeff"))
             dump_object(value).encode()  # Half of a surrogate pair is no character.
-    except ValueError as error:
-        raise InputError(f"not valid JSON ({error}). Each line must hold one object.") from None
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", error)
+        raise InputError(f"not valid JSON ({cause}). Each line must hold one object.") from None
     if not isinstance(value, dict):
         raise InputError("not a JSON object. Each line must hold one object.")
     return value
 
 
 def dump_object(value: dict[str, Any]) -> str:
-    return json.dumps(value, ensure_ascii=False) + "\n"
+    return _encode(value) + "\n"
 
 
 def get_field(record: Any, key: str, kind: type[Parsed]) -> Parsed:
@@ -117,7 +119,7 @@ def get_field(record: Any, key: str, kind: type[Parsed]) -> Parsed:
         raise InputError(f'the field "{key}" is missing.')
     value = record[key]
     if not isinstance(value, kind):
-        name = {str: "a string", int: "a whole number", list: "a list", dict: "an object"}
+        name = {str: "a string", list: "a list", dict: "an object"}
         raise InputError(f'"{key}" must be {name[kind]}, not {value!r:.40}.')
     return value
 
@@ -125,4 +127,16 @@ def get_field(record: Any, key: str, kind: type[Parsed]) -> Parsed:
 def get_name(record: dict[str, Any], key: str, default: object = "") -> str:
     """An optional field as a string: ids are often numbers."""
     value = record.get(key)
-    return compose(str(default if value is None or value == "" else value).strip())
+    if value is None or value == "" or value != value:  # pandas writes NaN for nothing
+        return str(default)
+    name = str(value).strip().removesuffix(".0" if isinstance(value, float) else "")
+    return name if name.isascii() else compose(name)
+
+
+def as_offset(value: object) -> int:
+    """A whole number, also if a script has written it as 12.0 or "12"."""
+    if type(value) is int:
+        return value
+    if not re.fullmatch(r"\d{1,12}(\.0)?", str(value)):
+        raise InputError(f"an offset must be a whole number, not {value!r:.40}.")
+    return int(float(str(value)))

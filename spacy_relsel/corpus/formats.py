@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..files import kind_of, write_lines
 from . import docbin, doccano, opennre, riedel, semeval, sheet
 from .entries import Entry, OnError, Source, dump_object, line_entries, logger, parse_object
+from .language import widen_cache
 from .rows import Parse, read_rows
 from .tables import TABLES, MissingColumns
 
@@ -41,6 +42,7 @@ def read_corpus(
     source = Source(Path(path), on_error)
     format = detect_format(source.path)
     nlp = spacy.blank("en") if nlp is None else nlp
+    widen_cache(nlp)
     if format in ROW_FORMATS:
         entries, parse = ROW_FORMATS[format]
         docs = read_rows(source, entries(source.path), parse, nlp)

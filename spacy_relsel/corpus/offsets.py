@@ -4,35 +4,47 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise, product
 
-from spacy.attrs import ORTH, SPACY
+import numpy as np
+from spacy.attrs import IDX, ORTH, SENT_START, SPACY
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..files import compose
 from ..relation import Mention, set_mentions
+from ..sentences import sentence_starts
 
 ENTITY = "ENTITY"  # the type of an entity that is given none
 
 Place = tuple[int, int]
 
 
-def make_doc(nlp: Language, text: str, mentions: Collection[Mention], *, sentence: bool) -> Doc:
-    """The text in the pipeline's tokens, split where a mention's edge falls within one.
+def make_doc(tokens: Doc | Span, mentions: Collection[Mention], *, sentence: bool) -> Doc:
+    """A new Doc of these tokens, split where a mention's edge falls within one.
 
+    It is allocated tightly, where a tokenizer's Doc has up to twice the room that it needs.
     Of mentions with the same place, the first counts. If `sentence`, the Doc is marked as one.
     """
-    # The tokenizer's own Doc has up to twice the room that it needs, so it is built again.
-    words, spaces = nlp.tokenizer(text).to_array([ORTH, SPACY]).T.tolist()
-    starts: list | None = [1] + [-1] * (len(words) - 1) if sentence else None
-    doc = Doc(nlp.vocab, words, spaces, sent_starts=starts)
+    words, spaces = tokens.to_array([ORTH, SPACY]).T.tolist()
+    if isinstance(tokens, Span):
+        spaces[-1] = False
+    doc = Doc(tokens.vocab, words, spaces)
     distinct = {mention[:2]: mention for mention in reversed(list(mentions))}.values()
     spans = [doc.char_span(*mention) for mention in distinct]
-    if None in spans:
-        doc = _split(doc, {edge for mention in distinct for edge in mention[:2]}, sentence)
+    if any(span is None for span in spans):
+        doc = _split(doc, {edge for mention in distinct for edge in mention[:2]})
         spans = [doc.char_span(*mention) for mention in distinct]
+    if sentence:
+        starts = np.full(len(doc), -1)
+        starts[0] = 1
+        doc.from_array(SENT_START, starts.astype(np.uint64))
     set_mentions(doc, spans)
     return doc
+
+
+def sentence_edges(doc: Doc) -> list[int]:
+    """The character at which each sentence starts."""
+    return doc.to_array(IDX)[sentence_starts(doc)].tolist()
 
 
 def check_place(nlp: Language, text: str, start: int, end: int) -> Place:
@@ -97,12 +109,11 @@ def _is_whole(text: str, start: int, end: int) -> bool:
     return not re.search(r"\w", text[max(start - 1, 0) : start] + text[end : end + 1])
 
 
-def _split(doc: Doc, edges: set[int], sentence: bool) -> Doc:
+def _split(doc: Doc, edges: set[int]) -> Doc:
     words: list[str] = []
     spaces: list[bool] = []
     for token in doc:
         cuts = [0, *(i for i in range(1, len(token)) if token.idx + i in edges), len(token)]
         words += (token.text[start:end] for start, end in pairwise(cuts))
         spaces += [False] * (len(cuts) - 2) + [bool(token.whitespace_)]
-    starts: list | None = [1] + [-1] * (len(words) - 1) if sentence else None
-    return Doc(doc.vocab, words, spaces, sent_starts=starts)
+    return Doc(doc.vocab, words, spaces)

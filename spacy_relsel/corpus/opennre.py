@@ -6,16 +6,23 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
-from spacy.attrs import IDX
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..files import compose
 from ..relation import Mention, get_records, is_complete
-from ..sentences import sentence_starts
-from .entries import Entry, clean_label, dump_object, get_field, get_name, letters, parse_object
-from .offsets import ENTITY, Place, check_place, composed_offset
+from .entries import (
+    Entry,
+    as_offset,
+    clean_label,
+    dump_object,
+    get_field,
+    get_name,
+    letters,
+    parse_object,
+)
+from .offsets import ENTITY, Place, check_place, composed_offset, sentence_edges
 from .rows import TOKENISED, Row, mention, unescape, unlisted_pairs
 
 LABELS = "anno_relation_list"  # NYT10m's test rows: every label that the annotators gave
@@ -58,7 +65,7 @@ def to_lines(doc: Doc, name: str) -> Iterator[str]:
     if is_complete(doc):
         records += unlisted_pairs(doc, records[:], name)
     whole = doc.text
-    edges = [*doc.to_array(IDX)[sentence_starts(doc)].tolist(), len(whole)] if records else []
+    edges = [*sentence_edges(doc), len(whole)] if records else []
     for i, (head, tail, label, _, row_id) in enumerate(records):
         start = edges[bisect_right(edges, min(head[0], tail[0])) - 1]
         passage = whole[start : edges[bisect_right(edges, max(head[1], tail[1]) - 1)]]
@@ -107,11 +114,10 @@ def _join_cached(joined: str) -> tuple[str, list[int]]:
 
 
 def _position(argument: dict[str, Any]) -> Place:
-    match get_field(argument, "pos", list):
-        case [int(start), int(end)]:
-            return start, end
-        case other:
-            raise InputError(f'"pos" must be [start, end] in whole numbers, not {other!r:.40}.')
+    place = get_field(argument, "pos", list)
+    if len(place) != 2:
+        raise InputError(f'"pos" must be [start, end], not {place!r:.40}.')
+    return as_offset(place[0]), as_offset(place[1])
 
 
 def _by_tokens(argument: dict[str, Any], starts: list[int]) -> Place:
@@ -136,4 +142,8 @@ def _argument(text: str, stored: Mention, shift: int) -> dict[str, Any]:
     start, end, kind, entity_id = stored
     start, end = max(start - shift, 0), min(end - shift, len(text))
     argument = {"name": text[start:end], "id": entity_id, "type": kind, "pos": [start, end]}
-    return {key: value for key, value in argument.items() if value and value != ENTITY}
+    if not entity_id:
+        del argument["id"]
+    if kind in ("", ENTITY):
+        del argument["type"]
+    return argument

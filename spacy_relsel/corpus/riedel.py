@@ -20,7 +20,7 @@ def looks_like(line: str) -> bool:
 
 
 def parse(entry: Entry, nlp: Language) -> list[Row]:
-    line = compose(entry.value).strip().removesuffix(END)
+    line = compose(entry.value).partition(END)[0].strip()
     fields = [field.strip() for field in line.split("\t" if line.count("\t") >= 5 else None, 5)]
     if len(fields) < 6:
         raise InputError("expected two ids, two names, the relation and the sentence.")

@@ -74,7 +74,7 @@ def read_rows(
     while waiting:
         text, records = waiting.pop()
         mentions = [mention for record in records for mention in record[:2]]
-        doc = make_doc(nlp, text, mentions, sentence=True)
+        doc = make_doc(nlp.tokenizer(text), mentions, sentence=True)
         set_records(doc, records, complete=False)
         if tokenised:
             doc.user_data[TOKENISED] = True

@@ -24,7 +24,7 @@ def read_texts(path: str | Path) -> Iterator[tuple[str, str]]:
     for file in _files(path) if path.is_dir() else [path]:
         prefix = f"{file.relative_to(path).as_posix()}:" if path.is_dir() else ""
         for line, text_id, text in _read_file(file):
-            found = True
+            found = found or bool(text.strip())
             yield text_id or f"{prefix}{line}", compose(text)
     if not found:
         raise InputError(f"{path}: holds no text.")
