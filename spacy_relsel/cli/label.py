@@ -1,3 +1,249 @@
-import typer
+"""The commands for labelling rounds."""
 
-app = typer.Typer()
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option, echo
+
+from ..errors import InputError
+from .corpus import Corpus, Lang, SpansKey
+
+if TYPE_CHECKING:
+    from ..active.rounds import Answer, Rounds
+
+app = typer.Typer(help="Label sentences in rounds, with doccano.", no_args_is_help=True)
+
+ROUNDS = Path("rounds")
+Folder = Annotated[Path, Option("--rounds", help="The folder that keeps the rounds.")]
+Size = Annotated[int, Option(min=1, max=5000, help="How many sentences a round has.")]
+Url = Annotated[
+    str | None,
+    Option(envvar="DOCCANO_URL", help="A team's server. By default, that of `relsel label serve`."),
+]
+Annotator = Annotated[
+    str, Option(help="A second person, who labels the same sentences in a project of their own.")
+]
+Labels = Annotated[Path | None, Option(help="A list or table: label, parent, symmetric.")]
+Words = Annotated[Path | None, Option(help="A list or table of words that hint: word, label.")]
+Seed = Annotated[int, Option(min=0, help="The random seed.")]
+
+
+@app.command()
+def serve(port: Annotated[int, Option(min=0, max=65535, help="0 is any free one.")] = 8000) -> None:
+    """Run doccano on this computer alone, installing it on first use."""
+    from ..active.server import home, serving
+
+    with serving(port) as (login, process):
+        echo(f"doccano is at {login.url}\nUser: {login.username}\nPassword: {login.password}")
+        echo(f"It keeps its data in {home()}. Ctrl-C stops it.")
+        process.wait()
+    raise InputError(f"doccano has stopped. See {home() / 'server.log'}.")
+
+
+@app.command()
+def seed(
+    pool: Annotated[Path, Argument(help="A corpus with mentions or, with --model, texts.")],
+    folder: Folder = ROUNDS,
+    words: Words = None,
+    labels: Labels = None,
+    model: Annotated[
+        str | None, Option(help="A spaCy pipeline that finds mentions, or `novels`.")
+    ] = None,
+    selection: Annotated[
+        Path | None, Option(help="Judge POOL's distant labels, by this selection.jsonl.")
+    ] = None,
+    lang: Lang = "en",
+    spans_key: SpansKey = None,
+    size: Size = 20,
+    seed: Seed = 0,
+) -> None:
+    """Start rounds on a pool of sentences, and pick the first."""
+    from .. import novels
+    from ..active import judgments, loop
+    from ..corpus import is_corpus, read_corpus, read_texts
+    from ..corpus.language import load_language
+    from ..novels.books import find_books, read_book
+
+    nlp = novels.load() if model == "novels" else load_language(lang, model)
+    if selection:
+        rounds = judgments.seed_judgments(folder, read_corpus(pool, nlp), nlp.lang, selection, size)
+    else:
+        if "character_mentions" in nlp.pipe_names and pool.suffix not in (".spacy", ".jsonl"):
+            docs = loop.find_mentions(nlp, (read_book(book).text for book in find_books([pool])))
+        elif is_corpus(pool):
+            docs = read_corpus(pool, nlp)
+        else:
+            docs = loop.find_mentions(nlp, (text for _, text in read_texts(pool)))
+        rounds = loop.seed(
+            folder, docs, nlp, labels=labels, words=words, spans_key=spans_key, size=size, seed=seed
+        )
+    echo(f"Picked {len(rounds.waiting)} of {len(rounds.pool):,} sentences. Next: relsel label push")
+
+
+@app.command()
+def push(
+    folder: Folder = ROUNDS,
+    size: Size = 25,
+    more: Annotated[
+        bool, Option("--more", help="Pick a new round even if sentences are still waiting.")
+    ] = False,
+    url: Url = None,
+    file: Annotated[Path | None, Option(help="Write a file for doccano's import instead.")] = None,
+    annotator: Annotator = "",
+    selection: Annotated[
+        Path | None, Option(help="In judgment rounds: a newer selection.jsonl to pick by.")
+    ] = None,
+) -> None:
+    """Send the sentences that are waiting. If none is, retrain and send the least certain."""
+    from ..active import doccano, exchange, judgments, loop
+    from ..active.rounds import Rounds
+
+    with Rounds.locked(folder, annotator) as rounds:
+        if selection and not rounds.is_judging:
+            raise InputError(f"{folder}: has no judgment rounds. Start some: seed --selection.")
+        if file is None:
+            server = doccano.Server(doccano.find_login(url))
+            project = exchange.open_project(rounds, server, create=True)
+            if news := exchange.receive(rounds, project):
+                _report_pull(rounds, news)
+        if not annotator and (more or not rounds.waiting):
+            if rounds.is_judging:
+                judgments.next_judgments(rounds, size, selection)
+            else:
+                loop.next_round(rounds, size)
+        if not rounds.waiting:
+            echo("Nothing is left to label.")
+        elif file:
+            echo(f"Wrote {exchange.write_file(rounds, file)} sentences to {file}.")
+        elif sent := exchange.send(rounds, project):
+            echo(f"Round {len(rounds.rounds)}: sent {sent} sentences to {project.url}")
+        else:
+            echo(f"{len(rounds.waiting)} sentences are still waiting at {project.url}")
+            echo("Confirm or delete them, or add a round with --more.")
+
+
+@app.command()
+def pull(
+    folder: Folder = ROUNDS,
+    output: Annotated[
+        Path | None, Option(help="By default corpus.spacy or judgments.jsonl, among the rounds.")
+    ] = None,
+    url: Url = None,
+    file: Annotated[Path | None, Option(help="Read a file that doccano exported instead.")] = None,
+    confirmed: Annotated[
+        bool, Option("--confirmed", help="The file holds approved documents only.")
+    ] = False,
+    annotator: Annotator = "",
+) -> None:
+    """Fetch what is confirmed, and write all of it as a corpus or as judgments."""
+    from ..active import doccano, exchange
+    from ..active.rounds import Rounds
+    from ..files import check_not_input
+
+    with Rounds.locked(folder, annotator) as rounds:
+        if output:
+            check_not_input(output, *rounds.files(), *filter(None, [file]))
+        if file:
+            news = exchange.read_file(rounds, file, confirmed=confirmed)
+        else:
+            server = doccano.Server(doccano.find_login(url))
+            news = exchange.receive(rounds, exchange.open_project(rounds, server, create=False))
+        _report_pull(rounds, news, output)
+
+
+@app.command()
+def status(
+    folder: Folder = ROUNDS,
+    stop_below: Annotated[
+        float, Option(min=0.5, max=1, help="The paper's 0.6 for novels, 0.7 for summaries.")
+    ] = 0.6,
+) -> None:
+    """Show the rounds as of the last pull, plot the learning curve, and say whether to stop."""
+    from ..active.rounds import Rounds
+    from ..active.status import get_status
+    from ..display.curve import plot_curves
+
+    rounds = Rounds(folder)
+    found = get_status(rounds)
+    echo("Round  Picked  Confirmed  Relations  A sentence  Least certainty")
+    for number, (picked, confirmed, relations, certainty) in enumerate(found.rounds, 1):
+        rate = f"{relations / confirmed:.2f}" if confirmed else "-"
+        least = "-" if certainty is None else f"{certainty:.2f}"
+        echo(f"{number:5}{picked:8}{confirmed:11}{relations:11}{rate:>12}{least:>17}")
+    echo()
+    for label, count in found.labels.items():
+        if count:
+            echo(f"{count:5}  {label}")
+    echo(f"{list(found.labels.values()).count(0)} of {len(found.labels)} labels have no example.")
+    echo(f"{len(rounds.waiting):,} sentences are waiting, and {found.left:,} are left in the pool.")
+    if found.curve:
+        plot_curves({"cross-validated": found.curve}, folder / "curve.png")
+        echo(f"Cross-validated binary F1: {found.curve[-1].f1:.2f}. See {folder / 'curve.png'}")
+    if not rounds.is_judging:
+        echo(found.advice(stop_below))
+
+
+@app.command()
+def agreement(first: Corpus, second: Corpus, labels: Labels = None, lang: Lang = "en") -> None:
+    """Compare two people's labels on the sentences that both have, taking the first as right."""
+    from ..active.agreement import measure_agreement
+    from ..active.scheme import Scheme
+    from ..corpus import read_corpus
+    from ..corpus.language import load_language
+
+    nlp, scheme = load_language(lang), Scheme().with_files(labels, None)
+    found = measure_agreement(read_corpus(first, nlp), read_corpus(second, nlp), scheme.symmetric)
+    echo(f"{found.texts:,} texts in common\n            Precision     Recall         F1      Kappa")
+    for name, scores in ("Unlabelled", found.unlabelled), ("Labelled", found.labelled):
+        echo(f"{name:10}" + "".join(f"{'-':>11}" if s is None else f"{s:11.3f}" for s in scores))
+
+
+@app.command()
+def simulate(
+    pool: Corpus,
+    test: Annotated[Path, Option(help="The corpus to score on.")],
+    output: Annotated[Path, Option(help="The JSON file for the two curves.")],
+    seed: Seed = 0,
+    size: Size = 25,
+    sentences: Annotated[int, Option(min=1, help="Stop after this many.")] = 1000,
+    words: Words = None,
+    labels: Labels = None,
+    plot: Annotated[Path | None, Option(help="Also draw them, as .png, .svg or .pdf.")] = None,
+    lang: Lang = "en",
+    spans_key: SpansKey = None,
+) -> None:
+    """Replay rounds on a labelled pool, picking by uncertainty and at random."""
+    from ..active.scheme import Scheme
+    from ..active.simulate import Simulation
+    from ..corpus import read_corpus
+    from ..corpus.language import load_language
+    from ..display.curve import plot_curves
+    from ..files import check_not_input, write_lines
+
+    check_not_input(output, pool, test)
+    nlp, scheme = load_language(lang), Scheme().with_files(labels, words)
+    simulation = Simulation(read_corpus(pool, nlp), read_corpus(test, nlp), scheme, lang, spans_key)
+    curves = simulation.run(size, sentences, seed)
+    points = {name: [point._asdict() for point in curve] for name, curve in curves.items()}
+    write_lines(output, [json.dumps(points, indent=1)])
+    if plot:
+        plot_curves(curves, plot)
+    goal = curves["random"][-1]
+    echo(f"Random picking: F1 {goal.f1:.3f} after {goal.sentences:,} sentences.")
+    if match := next((point for point in curves["uncertainty"] if point.f1 >= goal.f1), None):
+        echo(f"Uncertainty: F1 {match.f1:.3f} after {match.sentences:,} sentences.")
+    else:
+        echo(f"Uncertainty: at best F1 {max(point.f1 for point in curves['uncertainty']):.3f}.")
+
+
+def _report_pull(rounds: "Rounds", news: list["Answer"], output: Path | None = None) -> None:
+    from ..active.exchange import write_result
+
+    echo(
+        f"{len(rounds.confirmed):,} sentences are confirmed, and {len(rounds.waiting):,} waiting. "
+        f"{len(news):,} answers are new or changed."
+    )
+    if written := write_result(rounds, output):
+        echo(f"Wrote {written}.")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from .templates import WIDTH
 
@@ -56,12 +56,20 @@ class MaxEnt:
 
     def predict_true(self, features: csr_array) -> np.ndarray:
         """The probability of class 1, for a classifier of two classes."""
-        return self.predict(features)[:, np.flatnonzero(self.classes)].sum(axis=1)
+        if len(self.classes) == 1:
+            return np.full(features.shape[0], float(self.classes[0]))
+        return expit(features @ self._weight_by_hash + self.bias[1])
 
     def lead(self, columns: Sequence[int], wanted: np.ndarray) -> np.ndarray:
         """How much more each column weighs for the `wanted` classes than for the others."""
         contrast = np.where(wanted, 1 / max(wanted.sum(), 1), -1 / max((~wanted).sum(), 1))
         return np.append(self.weights @ contrast, 0)[self._positions[columns]]
+
+    @cached_property
+    def _weight_by_hash(self) -> np.ndarray:
+        weights = np.zeros(WIDTH, np.float32)
+        weights[self.columns] = self.weights[:, 1]
+        return weights
 
     @cached_property
     def _positions(self) -> np.ndarray:

@@ -74,7 +74,10 @@ class Featurizer:
 
     def _rule_hits(self, proposal: Proposal) -> Iterator[tuple[int, int]]:
         """Each pair, by its row, whose mentions hold the head and tail tokens of a rule's match."""
-        matches = self._matcher(proposal.doc, with_alignments=True) if self._patterns else ()
+        try:
+            matches = self._matcher(proposal.doc, with_alignments=True) if self._patterns else ()
+        except ValueError as error:
+            raise InputError(f"A rule needs annotation that the text lacks. {error}") from error
         if not matches:
             return
         rows = {pair: row for row, pair in enumerate(proposal.pairs)}

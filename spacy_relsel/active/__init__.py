@@ -1,0 +1,1 @@
+"""Labelling rounds: pick sentences by uncertainty, have people label them, learn, repeat."""

@@ -1,0 +1,88 @@
+"""The sentences to pick from, on disk, with their features worked out once."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import srsly
+from scipy.sparse import csr_array
+from spacy.util import minibatch
+from tqdm import tqdm
+
+from ..corpus.entries import dump_object
+from ..errors import InputError
+from ..files import replacing, write_lines
+from ..models.learner import FORMAT
+from ..models.maxent import MaxEnt
+from ..models.templates import WIDTH
+from .model import Model
+from .picking import Block, certainties
+from .sentence import Sentence
+
+MAX_SENTENCES = 2_000_000
+BLOCK = 1000  # sentences whose features are in memory at once
+
+
+class Pool:
+    """Sentences are known by their line's number. The cache may be deleted at any time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "pool.jsonl"
+        self.cache = folder / "cache" / f"features-{version('spacy-relsel')}-{FORMAT}"
+
+    def write(self, sentences: Iterable[Sentence]) -> None:
+        """Store the sentences, each once."""
+
+        def lines() -> Iterator[str]:
+            seen = set()
+            for sentence in tqdm(sentences, "Reading", unit=" sentences", disable=None):
+                if sentence.id not in seen:
+                    seen.add(sentence.id)
+                    yield dump_object(sentence._asdict())
+                if len(seen) > MAX_SENTENCES:
+                    raise InputError(f"A pool may hold at most {MAX_SENTENCES:,} sentences.")
+
+        write_lines(self.path, lines())
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __iter__(self) -> Iterator[Sentence]:
+        with self.path.open("rb") as file:
+            yield from (Sentence(**srsly.json_loads(line)) for line in file)
+
+    def __getitem__(self, number: int) -> Sentence:
+        with self.path.open("rb") as file:
+            file.seek(self._offsets[number])
+            return Sentence(**srsly.json_loads(file.readline()))
+
+    def prepare(self, model: Model) -> None:
+        """Work out the features, unless this release has done so before."""
+        if self.cache.exists():
+            return
+        shutil.rmtree(self.cache.parent, ignore_errors=True)
+        sentences = tqdm(self, "Preparing", len(self), unit=" sentences", disable=None)
+        with replacing(self.cache) as draft, draft.open("wb") as file:
+            for batch in minibatch(sentences, BLOCK):
+                features, counts = model.block(batch)
+                for array in features.indices, features.indptr, counts:
+                    np.save(file, array.astype(np.int32))
+
+    def certainties(self, model: Model, detector: MaxEnt) -> np.ndarray:
+        self.prepare(model)
+        return np.concatenate([certainties(detector, block) for block in self._blocks()])
+
+    def _blocks(self) -> Iterator[Block]:
+        with self.cache.open("rb") as file:
+            for _ in range(0, len(self), BLOCK):
+                indices, indptr, counts = (np.load(file) for _ in range(3))
+                ones = np.ones(len(indices), np.float32)
+                yield Block(csr_array((ones, indices, indptr), (len(indptr) - 1, WIDTH)), counts)
+
+    @cached_property
+    def _offsets(self) -> np.ndarray:
+        with self.path.open("rb") as file:
+            return np.cumsum([0, *map(len, file)])

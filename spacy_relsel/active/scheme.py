@@ -1,0 +1,88 @@
+"""What is to be labelled: the set of labels, and a list of words that hint at them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..corpus.entries import clean_label
+from ..corpus.tables import Table
+from ..errors import InputError
+from ..models.maxent import lineage
+from ..relation import NA
+
+MAX_LABEL = 100  # characters that doccano allows
+MAX_ROWS = 100_000
+YES = "yes", "y", "true", "1", "x"
+NO = "no", "n", "false", "0", ""
+
+
+class Scheme(NamedTuple):
+    labels: Mapping[str, str] = {}  # each with its parent, or ""
+    symmetric: Sequence[str] = ()
+    words: Mapping[str, str] = {}  # in lower case, each with its label, or ""
+
+    def with_files(self, labels: Path | None, words: Path | None) -> "Scheme":
+        """Labels and words from files, in the place of these. Words may bring the labels."""
+        scheme = self._replace(**_read_labels(labels)) if labels else self
+        if words is None:
+            return scheme
+        hints: dict[str, str] = {}
+        for place, row in _rows(words, "word", ["label"]):
+            label = _label(place, row["label"])
+            if label and scheme.labels and label not in scheme.labels:
+                raise InputError(f'{place}: "{label}" is not one of the labels.')
+            hints.setdefault(" ".join(row["word"].lower().split()), label)
+        named = dict.fromkeys(filter(None, hints.values()), "")
+        return scheme._replace(labels=scheme.labels or named, words=hints)
+
+    def maxent_settings(self) -> dict:
+        """For `relation_maxent`. The words of a label are a class, and all classes a group."""
+        classes: dict[str, list[str]] = {}
+        for word, label in self.words.items():
+            classes.setdefault(f"hint/{label}", []).append(word)
+        return {
+            "hierarchy": {label: parent for label, parent in self.labels.items() if parent},
+            "symmetric": sorted(self.symmetric),
+            "word_class": {"@misc": "spacy_relsel.lexicon.v1", "classes": classes},
+        }
+
+
+def _read_labels(path: Path) -> dict:
+    labels: dict[str, str] = {}
+    symmetric = []
+    for place, row in _rows(path, "label", ["parent", "symmetric"]):
+        if row["symmetric"].lower() not in YES + NO:
+            raise InputError(f'{place}: symmetric must be yes or no, not "{row["symmetric"]}".')
+        if label := _label(place, row["label"]):
+            labels[label] = _label(place, row["parent"])
+            if labels.get(lineage(label, labels)[-1]):
+                raise InputError(f'{place}: "{label}" would be its own ancestor.')
+            symmetric += [label] * (row["symmetric"].lower() in YES)
+    parents = dict.fromkeys(filter(None, labels.values()), "")
+    return {"labels": labels | (parents | labels), "symmetric": symmetric}
+
+
+def _label(place: str, name: str) -> str:
+    """The label, or "" for none. No relation is the absence of an arc, so NA is none too."""
+    if len(name) > MAX_LABEL:
+        raise InputError(f"{place}: a label may have at most {MAX_LABEL} characters.")
+    return "" if not name or clean_label(name) == NA else name
+
+
+def _rows(path: Path, first: str, others: list[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """The rows of a table whose header may be left out, as in a plain list."""
+
+    def guess(rows: list[list[str]]) -> list[str] | None:
+        unsplit = any(mark in row[0] for row in rows for mark in "\t,;|")
+        return None if unsplit else [first, *others]
+
+    synonyms = {"word": ["words", "keyword"], "label": ["labels", "relation"]}
+    required, optional = ({n: synonyms.get(n, []) for n in names} for names in ([first], others))
+    found = 0
+    for line, row, _ in Table(path, required, optional, guess).entries():
+        if row[first] and not row[first].startswith("#"):
+            if (found := found + 1) > MAX_ROWS:
+                raise InputError(f"{path}: has over {MAX_ROWS:,} rows.")
+            yield f"{path}:{line}", row
+    if not found:
+        raise InputError(f"{path}: lists no {first}.")
