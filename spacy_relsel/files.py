@@ -9,7 +9,7 @@ import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -128,12 +128,18 @@ def check_not_input(output: Path, *inputs: Path) -> None:
         raise InputError(f"{output}: is also an input, which would be lost. Name another file.")
 
 
-def check_output_folder(path: Path, marker: str) -> None:
-    """Refuse a folder that holds files, unless `marker` shows it to be an earlier output."""
+def check_output_folder(path: Path, marker: str, contents: Collection[str] = ()) -> None:
+    """Refuse a folder that holds files, unless `marker` shows it to be an earlier output.
+
+    If it is to be replaced whole, `contents` names all that it may hold.
+    """
     if path.exists() and not path.is_dir():
         raise InputError(f"{path}: is a file, but the output is a folder.")
     if path.is_dir() and any(path.iterdir()) and not (path / marker).exists():
         raise InputError(f"{path}: holds other files. Name a new or empty folder.")
+    for entry in path.glob("[!.]*") if contents else ():
+        if entry.name not in contents:
+            raise InputError(f"{entry}: would be lost. Move it, or name another folder.")
 
 
 def _encoding(data: bytes, source: object) -> str:

@@ -3,6 +3,7 @@
 Commands import the library inside their bodies, so that `--help` needn't load spaCy.
 """
 
+import logging
 import sys
 
 import typer
@@ -20,6 +21,13 @@ app = typer.Typer(
 for commands in (model, corpus, novel):
     app.add_typer(commands.app)
 app.add_typer(label.app, name="label")
+
+
+@app.callback()
+def print_reports() -> None:
+    logger = logging.getLogger("spacy_relsel")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [logging.StreamHandler()]
 
 
 def main() -> None:

@@ -102,7 +102,7 @@ def distant(
         jobs=jobs,
         scheduler=scheduler,
     )
-    _print_table(["Label", "Rows"], [[label, f"{n:,}"] for label, n in tally.rows.most_common()])
+    print_table(["Label", "Rows"], [[label, f"{n:,}"] for label, n in tally.rows.most_common()])
     if tally.symmetric:
         typer.echo(f"Taken to hold both ways: {', '.join(sorted(tally.symmetric))}")
     if tally.crowded:
@@ -152,7 +152,7 @@ def _print_contents(report: "Report") -> None:
             f"largest {largest:,} ({head}, {label}, {tail})"
         )
     bags = Counter(label for _, _, label in report.bags)
-    _print_table(
+    print_table(
         ["Label", "Rows", "Bags"],
         [
             [name, f"{n:,}", f"{bags[name]:,}" if name != NA else ""]
@@ -172,7 +172,7 @@ def _print_problems(report: "Report") -> None:
             typer.echo(f"    and {len(cases) - EXAMPLES:,} more")
 
 
-def _print_table(header: list[str], rows: list[list[str]]) -> None:
+def print_table(header: list[str], rows: list[list[str]]) -> None:
     from wasabi import table
 
     if rows:

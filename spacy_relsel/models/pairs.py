@@ -1,39 +1,43 @@
 """The CNN's input: tokens laid end to end, and pairs that point into them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-MARGIN = 3  # tokens beyond a pair's window that the convolutions can see
+PADDING_SOURCE, MASK_SOURCE = -2, -1
+CHUNK = 1024  # pairs at a time in prediction, which bounds memory and fits the CPU's cache
 
 
 class Pairs(NamedTuple):
     """`T` tokens, with a padding token around each sentence, and `P` pairs."""
 
-    keys: np.ndarray  # [T, attributes] hashes of what the CNN knows about each token
-    source: np.ndarray  # [T] the token's index in the docs, or -1 for padding and masks
+    keys: np.ndarray  # [T, attributes] what the CNN knows about each token
+    source: np.ndarray  # [T] the token's index in the docs, or one of the two above
     places: np.ndarray  # [P, 6] first and last token of the window, the head and the tail
 
-    @staticmethod
-    def join(parts: Sequence["Pairs"], doc_lengths: Sequence[int] | None = None) -> "Pairs":
-        """Parts end to end. With their docs' lengths, `source` counts through all the docs."""
-        keys, source, places = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        sizes = np.array([(len(part.keys), len(part.places)) for part in parts])
-        places += np.repeat(sizes[:, 0].cumsum() - sizes[:, 0], sizes[:, 1])[:, None]
-        if doc_lengths is not None:
-            shift = np.repeat(np.cumsum(doc_lengths) - doc_lengths, sizes[:, 0])
-            source = np.where(source < 0, -1, source + shift)
-        return Pairs(keys, source, places)
-
     def select(self, rows: np.ndarray | slice) -> "Pairs":
-        """Some of the pairs (at least one), with just the tokens that they can see."""
+        """Some of the pairs (at least one), with just the tokens that their convolutions see."""
         places = self.places[rows]
-        first = np.maximum(places[:, 0] - MARGIN, 0)
-        end = np.minimum(places[:, 1] + MARGIN + 1, len(self.keys))
-        offset, size = first.min(), end.max() - first.min()
-        opened = np.bincount(first - offset, minlength=size + 1) - np.bincount(end - offset)
-        seen = opened.cumsum()[:-1] > 0
-        tokens = seen.nonzero()[0] + offset
-        moved = seen.cumsum(dtype="i") - 1
-        return Pairs(self.keys[tokens], self.source[tokens], moved[places - offset])
+        order = places[:, 0].argsort(kind="stable")
+        first, end = places[order, 0] - 1, np.maximum.accumulate(places[order, 1] + 2)
+        unseen = np.maximum(first, np.append(0, end[:-1]))  # where each window adds tokens
+        skipped = np.empty_like(first)
+        skipped[order] = end - (end - unseen).cumsum()
+        tokens = ranges(unseen, end)
+        return Pairs(self.keys[tokens], self.source[tokens], places - skipped[:, None])
+
+    def chunks(self, rows: np.ndarray | None = None) -> Iterator["Pairs"]:
+        rows = np.arange(len(self.places)) if rows is None else rows
+        return (self.select(rows[i : i + CHUNK]) for i in range(0, len(rows), CHUNK))
+
+    def gaps(self) -> np.ndarray:
+        """How many tokens stand between each pair's mentions."""
+        _, _, head, head_end, tail, tail_end = self.places.T
+        return (np.maximum(head, tail) - np.minimum(head_end, tail_end) - 1).clip(min=0)
+
+
+def ranges(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """`range(start, end)` for each start and end, one after the other."""
+    lengths = ends - starts
+    return np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)

@@ -37,7 +37,9 @@ def pool_with_torch(words: Tensor, heads: Tensor, tails: Tensor, ranges: np.ndar
 
 class _Pool(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, words: Tensor, heads: Tensor, tails: Tensor, ranges: np.ndarray) -> Tensor:
+    def forward(
+        ctx: Any, words: Tensor, heads: Tensor, tails: Tensor, ranges: np.ndarray
+    ) -> Tensor:
         pooled = np.empty((len(ranges), words.shape[1]), dtype="f")
         winners = np.empty(pooled.shape if ctx.needs_input_grad[0] else (0, 0), dtype="i")
         parts = [part.detach().contiguous().numpy() for part in (words, heads, tails)]

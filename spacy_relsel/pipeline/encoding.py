@@ -7,7 +7,7 @@ import numpy as np
 from spacy.attrs import IS_SPACE, NORM, SHAPE, SUFFIX
 from spacy.strings import get_string_id
 
-from ..models.pairs import Pairs
+from ..models.pairs import MASK_SOURCE, PADDING_SOURCE, Pairs, ranges
 from ..sentences import sentence_starts
 from .base import Proposal
 
@@ -37,18 +37,19 @@ def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) 
         table[table[:, 0] == escape, 0] = bracket
     shown = table[:, 1] == 0
     keys, source = table.astype("i"), np.arange(len(table), dtype="i")
-    lengths = last - first + 1
-    inside = np.arange(lengths.sum()) + np.repeat(last + 1 - lengths.cumsum(), lengths)
+    inside = ranges(first, last + 1)
     keys[:, 1] = 0
-    keys[inside, 1] = np.repeat(types, lengths)
+    keys[inside, 1] = np.repeat(types, last + 1 - first)
     if mask_entities:
-        keys[inside, 0], keys[inside, 2:], source[inside], shown[inside] = MASK, 0, -1, False
+        keys[inside, 0], keys[inside, 2:] = MASK, 0
+        source[inside], shown[inside] = MASK_SOURCE, False
     shown[first] = True
     keys ^= np.arange(4, dtype="i") << 8  # a word and a suffix that are spelt alike differ
 
     moved = (shown.astype("i") + opens).cumsum(dtype="i") - 1
     size = moved[-1] + 2
-    all_keys, all_source = np.full((size, 4), PADDING, dtype="i"), np.full(size, -1, dtype="i")
+    all_keys = np.full((size, 4), PADDING, dtype="i")
+    all_source = np.full(size, PADDING_SOURCE, dtype="i")
     all_keys[moved[shown]], all_source[moved[shown]] = keys[shown], source[shown]
     pads = np.append(moved[opens] - shown[opens], size - 1)
 

@@ -8,55 +8,87 @@ from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import registry
+from thinc.api import Model
+
+from . import registered  # noqa: F401
+
+MAX_LENGTH = 20_000_000  # characters in a text
+
+SHARED_SETTINGS = {
+    "attr": "relations",
+    "spans_key": None,
+    "candidates": {"@misc": "spacy_relsel.sentence_pairs.v1"},
+    "symmetric": [],
+    "label_types": {},
+    "scorer": {"@scorers": "spacy_relsel.relation_scorer.v1"},
+}
+SCORE_WEIGHTS = {
+    "rel_micro_f": 1.0,
+    "rel_micro_p": 0.0,
+    "rel_micro_r": 0.0,
+    "rel_macro_f": None,
+    "rel_per_type": None,
+}
 
 
-@registry.misc("spacy_relsel.sentence_pairs.v1")
-def make_sentence_pairs(max_distance: int = 100) -> Callable:
-    from .candidates import SentencePairs
+@Language.factory(
+    "relation_selector",
+    default_config={
+        **SHARED_SETTINGS,
+        "threshold": 0.4,
+        "model": {"@architectures": "spacy_relsel.RelationCNN.v1"},
+        "selector": {"@misc": "spacy_relsel.DefaultSelector.v1"},
+        "mask_entities": None,
+        "bag_damping": 0.25,
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_relation_selector(
+    nlp: Language,
+    name: str,
+    attr: str,
+    spans_key: str | None,
+    candidates: Callable,
+    threshold: float,
+    symmetric: list[str],
+    label_types: dict[str, list[list[str]]],
+    scorer: Callable | None,
+    model: Model,
+    selector: Callable | None,
+    mask_entities: bool | None,
+    bag_damping: float,
+) -> Callable:
+    settings = dict(locals())
+    from .relation_selector import RelationSelector
 
-    return SentencePairs(max_distance)
+    return RelationSelector(_admit_long_texts(settings.pop("nlp")).vocab, **settings)
 
 
-@registry.scorers("spacy_relsel.relation_scorer.v1")
-def make_relation_scorer() -> Callable:
-    from .scorer import score_relations
+@Language.factory("known_entities", assigns=["doc.ents"])
+def make_known_entities(nlp: Language, name: str) -> Callable:
+    from .known_entities import KnownEntities
 
-    return score_relations
-
-
-def make_relation_selector() -> None: ...
+    return KnownEntities()
 
 
-@registry.misc("spacy_relsel.lexicon.v1")
-def make_lexicon(classes: dict[str, list[str]]) -> Callable:
-    from .maxent_features import Lexicon
-
-    return Lexicon(classes)
+def _admit_long_texts(nlp: Language) -> Language:
+    """spaCy's limit of a million characters guards the parser's and the NER's memory alone."""
+    if {"parser", "ner"}.isdisjoint(nlp.pipe_factories.values()):
+        nlp.max_length = max(nlp.max_length, MAX_LENGTH)
+    return nlp
 
 
 @Language.factory(
     "relation_maxent",
     default_config={
-        "attr": "relations",
-        "spans_key": None,
-        "candidates": {"@misc": "spacy_relsel.sentence_pairs.v1"},
+        **SHARED_SETTINGS,
         "threshold": 0.3,
-        "symmetric": [],
-        "label_types": {},
-        "scorer": {"@scorers": "spacy_relsel.relation_scorer.v1"},
         "c": 1.0,
         "hierarchy": {},
         "rules": {},
         "word_class": None,
     },
-    default_score_weights={
-        "rel_micro_f": 1.0,
-        "rel_micro_p": 0.0,
-        "rel_micro_r": 0.0,
-        "rel_macro_f": None,
-        "rel_per_type": None,
-    },
+    default_score_weights=SCORE_WEIGHTS,
 )
 def make_relation_maxent(
     nlp: Language,
@@ -73,20 +105,7 @@ def make_relation_maxent(
     rules: dict[str, list[list[dict[str, Any]]]],
     word_class: Callable | None,
 ) -> Callable:
+    settings = dict(locals())
     from .maxent import RelationMaxEnt
 
-    return RelationMaxEnt(
-        nlp.vocab,
-        name,
-        attr=attr,
-        spans_key=spans_key,
-        candidates=candidates,
-        threshold=threshold,
-        symmetric=symmetric,
-        label_types=label_types,
-        scorer=scorer,
-        c=c,
-        hierarchy=hierarchy,
-        rules=rules,
-        word_class=word_class,
-    )
+    return RelationMaxEnt(_admit_long_texts(settings.pop("nlp")).vocab, **settings)

@@ -15,7 +15,16 @@ class Gold(NamedTuple):
 
     doc: Doc
     mentions: list[Span]
-    pairs: dict[Pair, dict[str, str]]  # each label with its row's id; empty for no relation
+    pairs: dict[Pair, dict[str, list[str]]]  # each label with its rows' ids; empty for NA
+
+    def without_mirrors(self, symmetric: frozenset[str]) -> "Gold":
+        """The other way round, a symmetric relation is not a negative."""
+        pairs = {
+            (head, tail): labels
+            for (head, tail), labels in self.pairs.items()
+            if labels or symmetric.isdisjoint(self.pairs.get((tail, head), ()))
+        }
+        return self._replace(pairs=pairs)
 
 
 def align_gold(example: Example, spans_key: str | None, candidates: Candidates) -> Gold:
@@ -37,7 +46,7 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
     mentions = list(found.values())
     index = {place: i for i, place in enumerate(found)}
 
-    pairs: dict[Pair, dict[str, str]] = {}
+    pairs: dict[Pair, dict[str, list[str]]] = {}
     if is_complete(reference):
         pairs = {pair: {} for pair in candidates(doc, mentions)}
     for head, tail, label, _, row_id in records:
@@ -45,7 +54,7 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
         if h is not None and t is not None:
             labels = pairs.setdefault((h, t), {})
             if label != NA:
-                labels.setdefault(label, row_id)
+                labels.setdefault(label, []).append(row_id)
     return Gold(doc, mentions, pairs)
 
 

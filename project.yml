@@ -1,0 +1,79 @@
+title: "spacy-relsel"
+description: >
+  Trains a relation extractor from raw texts and a table of facts. As it stands, it uses the
+  bundled starter corpus, which is a demonstration. Variables point it at your own files:
+  `spacy project run train --vars.texts my.txt --vars.facts my.csv --vars.dev my-dev.jsonl`.
+
+vars:
+  texts: "assets/starter/texts.txt"
+  facts: "assets/starter/facts.csv"
+  corpus: "corpora/converted/train.spacy"
+  dev: "assets/starter/dev.jsonl"
+  model: "training/model"
+  lang: "en"
+  recipe: "default"
+  selector: "rl"
+  seed: 0
+  gpu_id: -1
+  name: "relations"
+  version: "0.0.0"
+  nyt10m: "https://thunlp.oss-cn-qingdao.aliyuncs.com/opennre/benchmark/nyt10m"
+
+directories: ["assets", "corpora", "metrics", "packages", "training"]
+
+assets:
+  - dest: "assets/downloads/nyt10m_train.txt"
+    url: "${vars.nyt10m}/nyt10m_train.txt"
+    description: "NYT10m (Gao et al. 2021), distantly labelled"
+    extra: true
+  - dest: "assets/downloads/nyt10m_val.txt"
+    url: "${vars.nyt10m}/nyt10m_val.txt"
+    description: "NYT10m's validation set, distantly labelled"
+    extra: true
+  - dest: "assets/downloads/nyt10m_test.txt"
+    url: "${vars.nyt10m}/nyt10m_test.txt"
+    description: "NYT10m's test set, labelled by people"
+    extra: true
+
+workflows:
+  train:
+    - distant
+    - fit
+    - evaluate
+    - predict
+
+commands:
+  - name: "distant"
+    help: "Label the texts from the table of facts."
+    script:
+      - 'python -m spacy_relsel distant "${vars.texts}" "${vars.facts}" --output corpora/converted/train.spacy --lang ${vars.lang}'
+    deps: ["${vars.texts}", "${vars.facts}"]
+    outputs: ["corpora/converted/train.spacy"]
+
+  - name: "fit"
+    help: "Train the classifier and the selector on `corpus`, which may be in any format."
+    script:
+      - 'python -m spacy_relsel train "${vars.corpus}" --dev "${vars.dev}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.corpus}", "${vars.dev}"]
+    outputs: ["${vars.model}"]
+
+  - name: "evaluate"
+    help: "Score the model on `dev`."
+    script:
+      - 'python -m spacy_relsel evaluate "${vars.model}" "${vars.dev}" --output metrics/scores.json --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.model}", "${vars.dev}"]
+    outputs: ["metrics/scores.json"]
+
+  - name: "predict"
+    help: "Extract the relations in `dev`, and show a few."
+    script:
+      - 'python -m spacy_relsel predict "${vars.model}" "${vars.dev}" --output metrics/relations.csv --show 5'
+    deps: ["${vars.model}", "${vars.dev}"]
+    outputs: ["metrics/relations.csv"]
+
+  - name: "package"
+    help: "Build a pip-installable package of the model."
+    script:
+      - 'python -m spacy package "${vars.model}" packages --name ${vars.name} --version ${vars.version} --build wheel --force'
+    deps: ["${vars.model}"]
+    outputs_no_cache: ["packages/${vars.lang}_${vars.name}-${vars.version}"]

@@ -1,0 +1,40 @@
+"""How a corpus reaches spaCy's training loop."""
+
+from collections.abc import Iterable, Iterator
+
+from spacy.language import Language
+from spacy.training import Example
+
+from ..corpus import read_corpus
+from ..relation import get_mentions, get_records, is_complete
+from ..sentences import sentence_starts
+from .gold import with_given_mentions
+
+
+def read_examples(nlp: Language, *, path: str, given_entities: bool) -> Iterator[Example]:
+    """With `given_entities` the pipeline starts from the corpus's entities, else from its text."""
+    for doc in read_corpus(path, nlp):
+        yield with_given_mentions(doc) if given_entities else Example(nlp.make_doc(doc.text), doc)
+
+
+def batch_by_pairs(examples: Iterable[Example], *, size: int) -> Iterator[list[Example]]:
+    """Batches of about `size` labelled pairs."""
+    batch: list[Example] = []
+    pairs = 0
+    for example in examples:
+        batch.append(example)
+        pairs += count_pairs(example)
+        if pairs >= size:
+            yield batch
+            batch, pairs = [], 0
+    if batch:
+        yield batch
+
+
+def count_pairs(example: Example) -> int:
+    """A quick estimate, and at least 1."""
+    doc = example.reference
+    if not is_complete(doc):
+        return len(get_records(doc)) or 1
+    mentions = max([len(get_mentions(doc)), *map(len, doc.spans.values())])
+    return max(mentions * (mentions - 1) // max(int(sentence_starts(doc).sum()), 1), mentions, 1)

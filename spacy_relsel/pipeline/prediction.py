@@ -1,0 +1,114 @@
+"""`relsel predict`: texts or a corpus in, a row for each relation out, as a stream."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin, Span
+from spacy.util import minibatch_by_words
+
+from ..corpus import is_corpus, read_corpus, read_texts
+from ..corpus.entries import dump_object
+from ..corpus.formats import encode, output_format, write_parts
+from ..corpus.language import load_language
+from ..corpus.tables import TABLES, write_table
+from ..files import kind_of, write_lines
+from ..jobs import load_once, run_jobs
+from ..relation import get_records, get_relations, set_records
+from ..sentences import sentence_starts
+from .evaluation import annotate, relation_pipe
+
+COLUMNS = [
+    *("id", "head", "relation", "tail", "score", "sentence"),
+    *("head_type", "tail_type", "head_start", "head_end", "tail_start", "tail_end", "offset"),
+]
+BATCH = 100_000  # characters
+
+
+def predict_file(
+    model: str, source: Path, output: Path, *, jobs: int = 1, scheduler: str | None = None
+) -> int:
+    """Write the relations in the format that the output's name says, and return their number."""
+    format = "table" if kind_of(output) in TABLES else output_format(output)
+    batches: Iterable[Any]
+    if is_corpus(source):
+        docs = read_corpus(source, load_language("", model))
+        batches = (
+            DocBin(store_user_data=True, docs=batch).to_bytes()
+            for batch in minibatch_by_words(docs, BATCH // 5)
+        )
+    else:
+        batches = minibatch_by_words(
+            read_texts(source), BATCH, get_length=lambda text: len(text[1])
+        )
+    total = 0
+
+    def parts() -> Iterator[Any]:
+        nonlocal total
+        for found, part in run_jobs(partial(_predict, model, format), batches, jobs, scheduler):
+            total += found
+            yield part
+
+    if format == "table":
+        write_table(output, COLUMNS, (_cells(row) for part in parts() for row in part))
+    elif format == "opennre":
+        write_lines(output, (dump_object(row) for part in parts() for row in part))
+    else:
+        write_parts(parts(), output, format)
+    return total
+
+
+def _predict(model: str, format: str, batch: bytes | Sequence[tuple[str, str]]) -> tuple[int, Any]:
+    nlp: Language = load_once(load_language, "", model)
+    attr = relation_pipe(nlp).attr
+    if isinstance(batch, bytes):
+        docs = list(DocBin().from_bytes(batch).get_docs(nlp.vocab))
+        ids = [{(h[:2], t[:2]): row_id for h, t, *_, row_id in get_records(doc)} for doc in docs]
+        names = [next(iter(rows.values()), "") for rows in ids]
+        annotate(nlp, docs)
+    else:
+        names, ids = [name for name, _ in batch], [{} for _ in batch]
+        nlp.max_length = max(nlp.max_length, *(len(text) for _, text in batch))
+        docs = list(nlp.pipe(text for _, text in batch))
+    for doc, name, known in zip(docs, names, ids, strict=True):
+        records = get_records(doc, attr)
+        set_records(doc, [(*r[:4], known.get((r[0][:2], r[1][:2]), name)) for r in records])
+    found = sum(len(get_records(doc)) for doc in docs)
+    if format in ("table", "opennre"):
+        return found, [row for doc in docs for row in _rows(doc)]
+    return found, encode(list(zip(names, docs, strict=True)), format)
+
+
+def _rows(doc: Doc) -> Iterator[dict[str, Any]]:
+    """OpenNRE's rows, each with its own sentence, which starts at `offset` in the text."""
+    relations = get_relations(doc)
+    bounds = sentence_starts(doc).nonzero()[0] if relations else None
+    for head, tail, label, score, row_id in relations:
+        first, last = bounds.searchsorted(
+            [min(head.start, tail.start), max(head.end, tail.end) - 1], "right"
+        )
+        sentence = doc[bounds[first - 1] : bounds[last] if last < len(bounds) else len(doc)]
+        yield {
+            "id": row_id,
+            "text": sentence.text,
+            "offset": sentence.start_char,
+            "h": _argument(head, sentence.start_char),
+            "t": _argument(tail, sentence.start_char),
+            "relation": label,
+            "score": round(score, 4),
+        }
+
+
+def _argument(span: Span, offset: int) -> dict[str, Any]:
+    place = [span.start_char - offset, span.end_char - offset]
+    return {"name": span.text, "type": span.label_, "pos": place}
+
+
+def _cells(row: dict[str, Any]) -> list[Any]:
+    head, tail = row["h"], row["t"]
+    return [
+        *(row["id"], head["name"], row["relation"], tail["name"], row["score"], row["text"]),
+        *(head["type"], tail["type"], *head["pos"], *tail["pos"], row["offset"]),
+    ]

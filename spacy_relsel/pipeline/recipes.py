@@ -1,0 +1,62 @@
+"""From a recipe's name and the user's choices to a pipeline that is ready to be initialised."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from confection import ConfigValidationError
+from spacy.language import Language
+from spacy.util import dot_to_dict, load_config, load_model_from_config
+from thinc.api import Config
+
+from ..corpus.language import load_language
+from ..errors import InputError
+
+PIPE = "relation_selector"
+CONFIGS = Path(__file__).parent / "configs"
+VECTOR_WIDTH = 96
+
+
+def build_config(recipe: str, selector: str, overrides: Mapping[str, Any]) -> Config:
+    """`overrides` has dotted keys. One outside the config's sections is a setting of the pipe."""
+    config = load_config(CONFIGS / "default.cfg").merge(load_config(CONFIGS / f"{recipe}.cfg"))
+    settings = config["components"][PIPE]
+    if overrides.get("paths.vectors"):
+        settings["model"]["tok2vec"] = {
+            "@architectures": "spacy_relsel.StaticVectors.v1",
+            "width": VECTOR_WIDTH,
+        }
+    if selector == "none":
+        settings["selector"] = None
+    elif selector != "rl":
+        settings["selector"] = {
+            "@misc": "spacy_relsel.BaselineSelector.v1",
+            "order": selector,
+            "keep_rate_of": settings["selector"],
+        }
+    full = {
+        key if key.split(".")[0] in config else f"components.{PIPE}.{key}": value
+        for key, value in overrides.items()
+    }
+    return config.merge(dot_to_dict(full))
+
+
+def build_pipeline(config: Config, base: str | None) -> Language:
+    """The config's own pipeline, or `base` with the pipe at its end unless it has it already."""
+    try:
+        if base is None:
+            load_language(config["nlp"]["lang"])  # for its message
+            return load_model_from_config(config, auto_fill=True)
+        nlp = load_language("", base)
+        if PIPE not in nlp.pipe_names:
+            nlp.add_pipe(PIPE, config=_without(config["components"][PIPE], "factory"))
+        for section in "paths", "system", "corpora", "training":
+            nlp.config[section] = config[section]
+        nlp.config["training"] = Config(load_language("xx").config).merge(config)["training"]
+        return nlp
+    except ConfigValidationError as error:
+        raise InputError(f"A setting is wrong: {' '.join(str(error).split())}") from None
+
+
+def _without(settings: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name != key}

@@ -1,0 +1,167 @@
+"""`relsel train`: spaCy's training loop, with the schedule fitted to the corpus."""
+
+import logging
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.training.initialize import load_vectors_into_model
+from spacy.training.loop import create_train_batches, train_while_improving
+from spacy.util import fix_random_seed, registry
+from tqdm import tqdm
+
+from ..corpus import read_corpus
+from ..errors import InputError
+from ..files import check_output_folder, replacing
+from .evaluation import report_unknown_labels, tune_threshold
+from .feeding import count_pairs
+from .gold import with_given_mentions
+from .recipes import PIPE, build_config, build_pipeline
+
+SELECTION, EPISODES, CHECKPOINT = "selection.jsonl", "episodes.jsonl", "checkpoint"
+MIN_PAIRS, MIN_BATCHES, MAX_EPOCHS = 300_000, 40, 30  # a small corpus gets more, smaller steps
+
+logger = logging.getLogger("spacy_relsel")
+
+
+def train(
+    corpus: Path | Sequence[Doc],
+    output: Path | None = None,
+    *,
+    dev: Path | Sequence[Doc] | None = None,
+    recipe: str = "default",
+    selector: str = "rl",
+    base: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Language:
+    """Train a pipeline on a file or on Docs, and save its best epoch (without `dev`, its last).
+
+    `overrides` changes the recipe's config: `{"system.seed": 1, "spans_key": "people"}`.
+    """
+    overrides = overrides or {}
+    if output is not None:
+        check_output_folder(output, SELECTION, _contents(output))
+    nlp = build_pipeline(build_config(recipe, selector, overrides), base)
+    fix_random_seed(nlp.config["system"]["seed"])
+    examples = [Example(doc, doc) for doc in _docs(corpus, nlp)]
+    dev_examples = [] if dev is None else list(map(with_given_mentions, _docs(dev, nlp)))
+    _initialize(nlp, examples)
+    pipe: Any = nlp.get_pipe(PIPE)
+    report_unknown_labels(pipe, dev_examples)
+    steps_per_epoch = _fit_schedule(nlp, examples, overrides)
+
+    # Until the run ends, a finished model from an earlier run stays where it is.
+    checkpoint = output and (output / CHECKPOINT if (output / SELECTION).exists() else output)
+    best_score, best = -1.0, None
+    for epoch, loss in enumerate(_epochs(nlp, examples, steps_per_epoch), 1):
+        line = f"Epoch {epoch}: loss {loss:.3f}, keeps {pipe.coach.keep_rate:.0%} of the labels"
+        scores = tune_threshold(pipe, dev_examples, fixed="threshold" in overrides)
+        if dev_examples:
+            line += f", dev F1 {100 * scores['rel_micro_f']:.1f} at threshold {pipe.threshold}"
+        logger.info(line)
+        if not dev_examples or scores["rel_micro_f"] >= best_score:
+            best_score = -1.0 if pipe.coach.selection.provisional else scores.get("rel_micro_f", 0)
+            best = pipe.model.to_bytes(), pipe.threshold, pipe.coach.selection
+            nlp.meta["performance"] = scores
+            if checkpoint:
+                save(nlp, checkpoint)
+    weights, pipe.threshold, pipe.coach.selection = best or ()
+    pipe.model.from_bytes(weights)
+    if output is not None:
+        save(nlp, output)
+    return nlp
+
+
+def save(nlp: Language, output: Path) -> None:
+    pipe: Any = nlp.get_pipe(PIPE)
+    nlp.get_pipe_config(PIPE)["threshold"] = pipe.threshold
+    with replacing(output) as draft:
+        nlp.to_disk(draft)
+        srsly.write_jsonl(draft / SELECTION, pipe.selection())
+        srsly.write_jsonl(draft / EPISODES, pipe.coach.episodes)
+
+
+def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
+    docs = read_corpus(corpus, nlp) if isinstance(corpus, str | Path) else corpus
+    return iter(tqdm(docs, "Reading", unit=" texts", leave=False, disable=None))
+
+
+def _contents(output: Path) -> set[str]:
+    """What a pipeline's folder may hold."""
+    meta = srsly.read_json(output / "meta.json") if (output / SELECTION).exists() else {}
+    own = "config.cfg", "meta.json", "tokenizer", "vocab", SELECTION, EPISODES, CHECKPOINT
+    return {*own, *meta.get("components", ())}
+
+
+def _initialize(nlp: Language, examples: Sequence[Example]) -> None:
+    """Initialise our own pipes. One that `base` has brought goes on from what it knows."""
+    pipe: Any = nlp.get_pipe(PIPE)
+    paths = nlp.config["paths"]
+    if paths["vectors"]:
+        try:
+            load_vectors_into_model(nlp, paths["vectors"])
+        except OSError:
+            raise InputError(f"{paths['vectors']}: no such spaCy pipeline with vectors.") from None
+    if pipe.labels:
+        pipe.coach.epoch_size = len(pipe.coach.ledger.enter(examples))
+    else:
+        pipe.initialize(lambda: examples)
+    pipe.inform(judgments=paths["judgments"], triples=paths["triples"])
+    if "known_entities" in nlp.pipe_names:
+        nlp.get_pipe("known_entities").initialize(lambda: examples)  # type: ignore[attr-defined]
+    # The saved config names no files of this machine.
+    nlp.config["paths"] = dict.fromkeys(paths)
+
+
+def _fit_schedule(nlp: Language, examples: Sequence[Example], overrides: Mapping[str, Any]) -> int:
+    """Set the batch size, the epochs and the learning rate's decay. Returns steps an epoch."""
+    training = nlp.config["training"]
+    pairs = sum(map(count_pairs, examples))
+    if "training.batcher.size" not in overrides:
+        training["batcher"]["size"] = min(training["batcher"]["size"], pairs // MIN_BATCHES + 8)
+    if "training.max_epochs" not in overrides:
+        wanted = min(math.ceil(MIN_PAIRS / pairs), MAX_EPOCHS)
+        training["max_epochs"] = max(training["max_epochs"], wanted)
+    batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
+    steps = sum(1 for _ in batcher(examples))
+    training["eval_frequency"] = steps
+    training["optimizer"]["learn_rate"] = {
+        "@schedules": "spacy_relsel.slowdown.v1",
+        "rate": training["optimizer"]["learn_rate"],
+        "steps": steps * training["max_epochs"],
+    }
+    return steps
+
+
+def _epochs(nlp: Language, examples: Sequence[Example], steps_per_epoch: int) -> Iterator[float]:
+    """Run spaCy's loop, and yield the mean loss after each epoch."""
+    settings = registry.resolve(nlp.config.interpolate()["training"], schema=ConfigSchemaTraining)
+    epochs = max(settings["max_epochs"], 1)
+    steps = train_while_improving(
+        nlp,
+        settings["optimizer"],
+        create_train_batches(nlp, lambda _: examples, settings["batcher"], epochs),
+        lambda: (0.0, {}),  # The loop would evaluate by steps, but a selection lasts an epoch.
+        dropout=settings["dropout"],
+        eval_frequency=2**62,
+        accumulate_gradient=settings["accumulate_gradient"],
+        patience=0,
+        max_steps=settings["max_steps"],
+        exclude=[name for name in nlp.pipe_names if name != PIPE],
+        annotating_components=[],
+        before_update=settings["before_update"],
+    )
+    seen = 0
+    with tqdm(total=epochs * len(examples), unit=" texts", leave=False, disable=None) as progress:
+        for batch, info, _ in steps:
+            progress.update(len(batch))
+            seen += len(batch)
+            if seen % len(examples) == 0 or info["step"] == settings["max_steps"] > 0:
+                progress.clear()
+                yield info["losses"].pop(PIPE) / steps_per_epoch

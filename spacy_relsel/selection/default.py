@@ -1,0 +1,77 @@
+"""The default selector: the paper's policy, with a state and a reward that see the label."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from .critics import out_of_fold
+from .data import Selection, TrainingSet, group_mean
+from .evidence import MIN_KEPT, shelter, weigh
+from .policy import Bags, Policy, summarise
+
+REWARD = {"lift": 1.0, "share": 1.0, "closeness": 0.75, "label_closeness": 2.0, "classifier": 0.25}
+STEP = 0.5
+VERDICTS = 100  # this many judgments count as much as all the rewards
+
+
+@dataclass(frozen=True, kw_only=True)
+class DefaultSelector:
+    rounds: int  # how often the policy learns anew, with an epoch of the CNN in between
+    episodes: int  # in each round
+    folds: int
+    critic_epochs: int
+    relabel: bool  # see `Selection.relabel`
+    price: float  # the evidence, in nats, that a sentence must bring to be worth keeping
+    reward: dict[str, float]  # the weight of each kind of evidence
+
+    def __call__(self, data: TrainingSet) -> Iterator[Selection]:
+        if np.bincount(data.label).max() <= MIN_KEPT:
+            yield Selection(np.nan_to_num(data.verdicts, nan=1.0))
+            return
+        probabilities = out_of_fold(data, folds=self.folds, epochs=self.critic_epochs)
+        evidence = weigh(data, probabilities) | {"classifier": np.zeros(len(data.label))}
+        bags, policy = Bags(data.bag), None
+        for _ in range(self.rounds):
+            gain = sum(weight * evidence[kind] for kind, weight in self.reward.items())
+            gain -= self.price
+            sentences = np.column_stack(list(evidence.values())).astype("f")
+            bag_size = np.log(bags.sizes[data.bag])
+            context = np.column_stack(
+                [group_mean(evidence["lift"], data.label), bag_size - bag_size.mean()]
+            )
+            policy = policy or Policy.undecided(sentences, context)
+            for _ in range(self.episodes):
+                self._episode(data, bags, policy, sentences, context, gain)
+
+            odds = policy.walk(bags, sentences, context).states @ policy.weights
+            score = expit(odds + shelter(odds, data.label))
+            score = np.where(np.isnan(data.verdicts), score, data.verdicts)
+            yield Selection(score, probabilities[data.pair], self.relabel)
+            likelihood = np.log(data.own(data.probabilities) + 1e-3)
+            evidence["classifier"] = likelihood - likelihood.mean()
+
+    def _episode(
+        self,
+        data: TrainingSet,
+        bags: Bags,
+        policy: Policy,
+        sentences: np.ndarray,
+        context: np.ndarray,
+        gain: np.ndarray,
+    ) -> None:
+        """One step of REINFORCE along the natural gradient.
+
+        Keeping a sentence earns its `gain`, dropping it nothing, and either earns the entropy
+        bonus `-log π(action)`. The baseline is what the policy earns there on average.
+        """
+        states, actions, chances = walk = policy.walk(bags, sentences, context, data.rng)
+        advantage = (actions - chances) * (gain - logit(chances.clip(1e-6, 1 - 1e-6)))
+        judged = ~np.isnan(data.verdicts)
+        weight = VERDICTS / len(gain)
+        gradient = policy.gradient(states, actions, weight * advantage)
+        gradient += policy.gradient(states[judged], data.verdicts[judged], np.ones(judged.sum()))
+        fisher = (states.T * ((weight + judged) * chances * (1 - chances))) @ states
+        policy.weights += STEP * np.linalg.solve(fisher + 0.1 * np.eye(len(fisher)), gradient)
+        data.log.append(summarise(walk, actions * gain))
