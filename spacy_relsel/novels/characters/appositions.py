@@ -1,0 +1,72 @@
+"""Nouns whose name the sentence gives: "sein Freund, der Maler Kurt", "Anna ist meine Nichte"."""
+
+from .mentions import NAME, NOUN, PLURAL, PRON, Mention, word_class
+from .text import Text
+
+BRIDGES = ["other", "", ",", "copula", "als", "und"]
+_COPULAS = frozenset("ist war bin bist seid sei wäre wurde ward heißt hieß heiße".split())  # noqa: SIM905
+_NAMING = (["namens"], ["Namens"], ["mit", "Namen"], ["genannt"])
+_FILLERS = frozenset("ja doch nämlich eben auch nun also wirklich aber schon einst damals".split())  # noqa: SIM905
+_GENITIVES = ("es", "er")
+
+
+def pair_twins(text: Text, mentions: list[Mention]) -> None:
+    """Extend the phrases, and set each noun's `twin`."""
+    heads = [m for m in mentions if m.kind != PRON]
+    for first, second in zip(heads, heads[1:], strict=False):
+        gap = text.words[first.end : min(second.start, first.end + 4)]
+        if first.possessive and second.kind == NOUN and not second.determiner:
+            if all(word_class(word) == "adjective" for word in gap):  # "Karls alte Mutter"
+                second.left = first.left
+        elif first.kind == NOUN and second.kind == NAME and not gap and first.gender != PLURAL:
+            genitive = text.words[second.end - 1].endswith("s") and not first.determiner.endswith("es")
+            if genitive and first.determiner and first.noun and first.noun.label:  # "der Sohn Karls"
+                first.right = second.right
+            elif first.noun and (not first.determiner or (first.noun.label and not first.noun.weak)):
+                first.twin, second.left, second.order = second, first.left, first.order - 0.01
+        elif first.kind == NOUN and text.words[first.end : second.left] in ([], ["von"]):
+            if second.determiner.endswith(_GENITIVES) or "von" in gap:
+                first.right = second.right
+
+    heads = [m for m in heads if not m.twin and not m.possessive]
+    for index, second in enumerate(heads):
+        for first in heads[max(index - 2, 0) : index]:
+            noun, name = (first, second) if first.kind == NOUN else (second, first)
+            if (noun.kind, name.kind) == (NOUN, NAME) and not noun.twin:
+                if _equates(text, first, second) and _agree(noun, name):
+                    noun.twin = name
+                    name.order = min(name.order, noun.order - 0.01)
+
+
+def bridge(text: Text, first: Mention, second: Mention) -> str:
+    """Which of `BRIDGES` joins two phrases."""
+    if not 0 <= second.left - first.right < 5:
+        return "other"
+    gap = [word for word in text.words[first.right : second.left] if word not in _FILLERS]
+    if gap in ([], [","], ["als"], ["und"]):
+        return "".join(gap)
+    if [word for word in gap if word != ","] in _NAMING:
+        return "copula"
+    if gap[:1] == [","] and gap[1:2] in (["der"], ["die"], ["welcher"], ["welche"]):
+        verb = text.words[second.right]
+        return "copula" if len(gap) == 2 and verb in _COPULAS else "other"
+    return "copula" if len(gap) == 1 and gap[0] in _COPULAS else "other"
+
+
+def _equates(text: Text, first: Mention, second: Mention) -> bool:
+    joint, after = bridge(text, first, second), text.words[second.right]
+    closed = not after[:1].isalnum()
+    if joint == "copula":
+        return closed or after in _COPULAS or after == "und"
+    if joint == "":
+        inverted = text.words[first.left - 1].lower() in _COPULAS
+        return after in _COPULAS or (inverted and first.kind == NAME and bool(second.determiner))
+    if joint != ",":
+        return False
+    if first.kind == NAME:  # "Kurt, sein Freund," but not the call "Kurt, der Vater kommt"
+        return (closed or after == "und") and second.left < second.start
+    return closed and first.left < first.start and (second.left < second.start or after == "," or text.quote_at[first.start] < 0)
+
+
+def _agree(noun: Mention, name: Mention) -> bool:
+    return noun.gender != PLURAL and {noun.gender, name.gender} != {"m", "f"}

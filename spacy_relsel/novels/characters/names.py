@@ -1,0 +1,303 @@
+"""Which names belong together: "Baron Wolter", "Wolters" and "Kurt", but not "Frau Wolter"."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from ..lexicon import lookup
+from ..spelling import normalize
+from .given_names import given_gender
+from .mentions import NAME, NOUN, PLURAL, PRON, Mention
+from .speech import Turn
+from .text import Text
+
+_PARTICLES = frozenset("von v. v vom van de du d' zu zur der des di del la le ten of und .".split())  # noqa: SIM905
+_UNMARRIED = frozenset("Fräulein Frl. Jungfer Mamsell Miß Miss Komtesse Comtesse Baronesse Mademoiselle Demoiselle".split())  # noqa: SIM905
+_ABBREVIATED = {
+    **dict.fromkeys(["Hr", "Hrn", "Mr", "Dr", "Prof"], "m"),
+    **dict.fromkeys(["Fr", "Frl", "Mrs", "Mme", "Mlle", "Mad"], "f"),
+}
+# Beside a surname, these single out one member of the family.
+_MEMBERS = frozenset("Vetter Cousin Base Cousine Onkel Oheim Tante Muhme Neffe Nichte Großmutter Großvater".split())  # noqa: SIM905
+_PET_ENDING = re.compile(r"(chen|lein|erl|el|le|li|en|[aeilny])$")
+
+
+class Form(NamedTuple):
+    """A name without its inflection."""
+
+    given: str
+    surname: str
+    gender: str  # only as far as a title or article shows it
+    member: str  # which of a family: "Fräulein", "Vetter", "jung"
+
+
+@dataclass(eq=False)
+class Person:
+    """The mentions of one named character, or of the narrator, who has no forms."""
+
+    mentions: list[Mention] = field(default_factory=list)
+    forms: Counter[Form] = field(default_factory=Counter)
+    titles: Counter[str] = field(default_factory=Counter)
+    votes: Counter[str] = field(default_factory=Counter)  # for its gender
+    others: Counter["Person"] = field(default_factory=Counter)  # signs of being someone else
+    name: str | None = None  # from a table of corrections
+
+    @property
+    def spellings(self) -> list[str]:
+        """The most frequent first."""
+        return [text for text, _ in Counter(m.spelling for m in self.mentions).most_common()]
+
+    @property
+    def gender(self) -> str:
+        (first, most), (_, rest) = (self.votes.most_common(2) + [("", 0)] * 2)[:2]
+        return first if most > 1.5 * rest else ""
+
+    @property
+    def givens(self) -> set[str]:
+        return {form.given for form in self.forms} - {""}
+
+    @property
+    def surnames(self) -> set[str]:
+        return {form.surname for form in self.forms} - {""}
+
+    def absorb(self, other: "Person") -> None:
+        self.mentions += other.mentions
+        for name in ("forms", "titles", "votes", "others"):
+            getattr(self, name).update(getattr(other, name))
+        for third, count in other.others.items():
+            third.others[self] += count
+            del third.others[other]
+        other.mentions = []
+
+    def may_be(self, other: "Person", tolerance: float = 0.04) -> bool:
+        """Whether neither gender nor the text's use of the two names speaks against it."""
+        genders = {p.gender for p in (self, other) if p.votes[p.gender] > 3}
+        if len(genders) > 1 or (self.gender == PLURAL) != (other.gender == PLURAL):
+            return False
+        return self.others[other] <= tolerance * min(len(self.mentions), len(other.mentions))
+
+
+def find_people(
+    text: Text, mentions: list[Mention], turns: list[Turn], pairs: list[tuple[Mention, Mention]]
+) -> list[Person]:
+    """Group the names by their words. `pairs` are the ends of relations."""
+    titles = {mention.twin: mention for mention in mentions if mention.twin and mention.end == mention.twin.start}
+    names = [mention for mention in mentions if mention.kind == NAME]
+    written = {m: tuple(text.words[titles.get(m, m).start : m.end]) for m in names}
+    reader = _Reader(Counter(written.values()), {m.word for m in mentions if m.kind == NOUN})
+    people: dict[Form, Person] = defaultdict(Person)
+    owner = {}
+    for index, mention in enumerate(mentions):
+        if mention.kind == NAME:
+            before = text.words[titles.get(mention, mention).start - 1]
+            form, spelling, title_words = reader.read(written[mention], before, mention.determiner)
+            person = owner[mention] = people[form]
+            person.mentions.append(mention)
+            person.forms[form] += 1
+            mention.spelling = spelling
+            person.titles.update(title_words)
+            _vote(person, form, text, mentions[index : index + 5])
+    for noun in mentions:
+        if noun.twin and titles.get(noun.twin) is not noun:
+            owner[noun.twin].titles[noun.word] += 1
+            if noun.gender:
+                owner[noun.twin].votes[noun.gender] += 2
+    for form, person in people.items():
+        if not form.gender:
+            ending = "f" if re.search("([ae]|chen|in)$", form.given) else "m"
+            person.votes[ending] += 0.8 if form.given else 1.2 + 0.05 * len(person.mentions)
+
+    for first, second in [*pairs, *_distinct_names(text, names, turns)]:
+        if first in owner and second in owner and owner[first] is not owner[second]:
+            owner[first].others[owner[second]] += 1
+            owner[second].others[owner[first]] += 1
+    return _join(list(people.values()))
+
+
+class _Reader:
+    """Takes a name apart, knowing how the whole book uses its words."""
+
+    def __init__(self, names: Counter[tuple[str, ...]], nouns: set[str]) -> None:
+        self.nouns, self.alone = nouns, {words[0] for words in names if len(words) == 1}
+        self.counts: Counter[str] = Counter()
+        for words, count in names.items():
+            self.counts.update(dict.fromkeys(map(normalize, words), count))
+        self.parsed = {words: self._parse(words) for words in names}
+        self.as_surname: Counter[str] = Counter()
+        for words, count in names.items():
+            titles, parts, noble = self.parsed[words]
+            formal = noble or len(parts) > 1 or bool({"Herr", "Frau"}.intersection(titles))
+            if len(parts) > 1:
+                self.as_surname[parts[0]] -= 2 * count
+            if formal or (titles and not (_UNMARRIED | _MEMBERS).intersection(titles)):
+                self.as_surname[parts[-1]] += count * (len(parts) > 1 or not given_gender(parts[-1]))
+
+    def read(self, words: tuple[str, ...], before: str, article: str) -> tuple[Form, str, list[str]]:
+        """The form, the spelling that tables list it under, and the titles."""
+        titles, parts, noble = self.parsed[words]
+        given, surname = parts[0], parts[-1]
+        if len(parts) == 1:
+            given, surname = ("", surname) if noble or self.as_surname[surname] > 0 else (given, "")
+        spelling = " ".join([*map(_uninflected, words[:-1]), self._stem(words[-1])]).replace(" .", ".")
+        gender = next(filter(None, map(_title_gender, titles)), "")
+        member = ""
+        if not given:
+            marked = [t for t in titles if t in _MEMBERS or t in _UNMARRIED]
+            member = "Fräulein" if _UNMARRIED.intersection(marked) else "".join(marked[:1])
+            if before in ("junge", "jungen", "kleine", "kleinen") and article:
+                member, spelling = "jung", f"{spelling} (jung)"
+            if article == "die" and not titles:
+                gender = PLURAL if words[-1] != parts[-1] else "f"
+                spelling = f"die {words[-1]}"
+        return Form(given, surname, gender, member), spelling, titles
+
+    def _parse(self, words: tuple[str, ...]) -> tuple[list[str], list[str], bool]:
+        first = 0
+        while first < len(words) - 1 and self._is_title(words[first]):
+            first += 1
+        titles = [_lemma(word) for word in words[:first] if word[0].isupper()]
+        parts = [normalize(w) for w in words[first:-1] if w not in _PARTICLES and w[0].isupper()]
+        noble = bool(set(words[:-1]) & (_PARTICLES - {"."}))
+        return titles, [*parts, normalize(self._stem(words[-1]))], noble
+
+    def _is_title(self, word: str) -> bool:
+        if given_gender(word):
+            return False
+        noun = lookup(word)
+        if word.rstrip(".") in _ABBREVIATED or word.lower() in _PARTICLES or word[0].islower() or (noun and not noun.compound):
+            return True
+        return word not in self.alone and (bool(noun) or word.removesuffix("s") in self.nouns)
+
+    def _stem(self, word: str) -> str:
+        """Without the ending of "Karls", "Effi's", "Fritzens" or "Lotten"."""
+        if match := re.fullmatch(r"(.{2,})['’](s|n|ns|en|ens)?", word):
+            return match[1]
+        if given_gender(word):
+            return word
+        own = self.counts[normalize(word)]
+        for ending in ("s", "ns", "ens", "n", "en"):
+            stem = word.removesuffix(ending)
+            known = self.counts[normalize(stem)]
+            if stem != word and len(stem) > 2:
+                if known > own or (known and ending == "s" and 3 * known > own):
+                    return stem
+                if given_gender(stem) and (own < 5 or ending == "s"):
+                    return stem
+        return word
+
+
+def _lemma(title: str) -> str:
+    noun = lookup(title)
+    return noun.lemma if noun and not noun.compound and not title.endswith("in") else title
+
+
+def _uninflected(word: str) -> str:
+    """Herrn as Herr, and Grafen as Graf."""
+    lemma = _lemma(word)
+    inflected = word.removeprefix(lemma) in ("n", "en", "s", "es", "e")
+    return lemma if inflected and not given_gender(word) else word
+
+
+def _title_gender(title: str) -> str:
+    noun = lookup(title)
+    by_ending = "f" if title.endswith("in") else ""
+    return _ABBREVIATED.get(title.rstrip(".")) or (noun and noun.gender) or by_ending
+
+
+def _vote(person: Person, form: Form, text: Text, window: list[Mention]) -> None:
+    """Titles and listed names all but decide. Otherwise the next pronoun and the article count."""
+    name, *following = window
+    if known := given_gender(form.given) or form.gender:
+        person.votes[known] += 5
+    elif name.determiner in ("die", "dem", "den", "des"):
+        person.votes["f" if name.determiner == "die" else "m"] += 1
+    if name.possessive or name.cue == "vocative":
+        return
+    for mention in following:
+        far = text.sentence[mention.start] > text.sentence[name.start] + 1
+        if far or (mention.kind != PRON and text.clause[mention.start] != text.clause[name.start]):
+            break
+        if mention.kind == NAME or (mention.turn >= 0) != (name.turn >= 0):
+            break
+        same_clause = text.clause[mention.start] == text.clause[name.start]
+        if mention.possessive and mention.kind == PRON and mention.gender in ("m", "f"):
+            person.votes[mention.gender] += 1.2 if same_clause else 0.5
+            break
+        if mention.word in ("er", "sie") and not same_clause:
+            person.votes[mention.gender] += 0.8
+            break
+
+
+def _distinct_names(
+    text: Text, names: list[Mention], turns: list[Turn]
+) -> list[tuple[Mention, Mention]]:
+    """Names that follow each other in a sentence, and speakers with the names that they use."""
+    pairs = [
+        (first, second)
+        for first, second in zip(names, names[1:], strict=False)
+        if text.clause[first.start] == text.clause[second.start] and first.end < second.start
+    ]
+    for turn in turns:
+        if turn.inquit:
+            pairs += [(turn.inquit, mention) for mention in turn.inside if mention.kind == NAME]
+    return pairs
+
+
+def _join(people: list[Person]) -> list[Person]:
+    """Merge by shared words, the surest kind of match and the most frequent names first."""
+    for keys, tolerance in (
+        (_same_words, 0.5),
+        (_same_given, 0.25),
+        (_same_surname, 0.04),
+        (_pet_names, 0.02),
+    ):
+        groups = defaultdict(list)
+        people = sorted((p for p in people if p.mentions), key=lambda p: -len(p.mentions))
+        for person in people:
+            for key in sorted(keys(person)):
+                groups[key].append(person)
+        for group in groups.values():
+            for first, second in combinations(group[:20], 2):
+                alive = first.mentions and second.mentions
+                if alive and first.may_be(second, tolerance) and _fits(first, second, keys is _pet_names):
+                    first.absorb(second)
+    return [person for person in people if person.mentions]
+
+
+def _same_words(person: Person) -> set[tuple[str, ...]]:
+    return {(form.given, form.surname, form.member) for form in person.forms}
+
+
+def _same_given(person: Person) -> set[str]:
+    return person.givens
+
+
+def _same_surname(person: Person) -> set[str]:
+    return person.surnames
+
+
+def _pet_names(person: Person) -> set[str]:
+    stems = (_PET_ENDING.sub("", given) for given in person.givens)
+    folded = {stem.translate(str.maketrans("äöüC", "aouK")) for stem in stems if len(stem) > 2}
+    return {f"{stem} {person.gender == 'm'}" for stem in folded}
+
+
+def _fits(first: Person, second: Person, pet: bool) -> bool:
+    """Whether the rest of two names agrees. A woman may change her surname."""
+    if first.surnames and second.surnames and not first.surnames & second.surnames:
+        if pet or first.gender != "f":
+            return False
+    if first.givens and second.givens:
+        return pet or bool(first.givens & second.givens)
+    members = [{form.member for form in p.forms if not form.given} for p in (first, second)]
+    if not first.givens and not second.givens:
+        return bool(members[0] & members[1]) and (first.gender == "f") == (second.gender == "f")
+    full, bare = (first, second) if first.givens else (second, first)
+    member = min(members[bare is second], default="")
+    if full.titles.keys() & _MEMBERS or member in _MEMBERS:
+        return member in full.titles
+    if full.gender == "f" and not member:  # "Frau Wolter" is seldom Fräulein Anna Wolter
+        return bool(full.titles.keys() & bare.titles.keys()) or not full.titles.keys() & _UNMARRIED
+    return True

@@ -1,0 +1,93 @@
+"""A small network that picks, for each node, one of its candidates or none."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+CODES = 16  # a pair's categorical features take values below this
+WIDTH = 64
+
+
+class Choices(NamedTuple):
+    """Pairs of a node (`rows`, ascending) and a candidate (`columns`), with their features."""
+
+    nodes: np.ndarray  # (nodes, traits) indices into the vocabulary
+    candidates: np.ndarray  # (candidates, traits), likewise
+    rows: np.ndarray  # (pairs,)
+    columns: np.ndarray  # (pairs,)
+    codes: np.ndarray  # (pairs, categorical features)
+    values: np.ndarray  # (pairs, numeric features)
+
+    def keep(self, pairs: np.ndarray | slice) -> "Choices":
+        return Choices(self.nodes, self.candidates, *(array[pairs] for array in self[2:]))
+
+    def batches(self, size: int) -> Iterator[slice]:
+        """Ranges of pairs that each hold all the pairs of up to `size` nodes."""
+        bounds = np.unique(self.rows.searchsorted(range(0, len(self.nodes) + size, size)))
+        return map(slice, bounds, bounds[1:])
+
+
+class Ranker(nn.Module):
+    def __init__(self, vocabulary: int, codes: int, values: int) -> None:
+        super().__init__()
+        self.dropout = torch.zeros(1)  # for each trait, while training
+        self.node = nn.EmbeddingBag(vocabulary, WIDTH, mode="sum", padding_idx=0)
+        self.candidate = nn.EmbeddingBag(vocabulary, WIDTH, mode="sum", padding_idx=0)
+        self.codes = nn.EmbeddingBag(codes * CODES, WIDTH, mode="sum")
+        self.values = nn.Linear(values, WIDTH)
+        self.pair = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, 32), nn.ReLU(), nn.Linear(32, 1))
+        self.none = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, 1))
+        for table in (self.node, self.candidate, self.codes):
+            nn.init.normal_(table.weight, std=0.05)
+
+    def forward(self, choices: Choices) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Each pair's probability, each node's probability of none, and each pair's node."""
+        rows, row = map(torch.from_numpy, np.unique(choices.rows, return_inverse=True))
+        columns, column = map(torch.from_numpy, np.unique(choices.columns, return_inverse=True))
+        node = self.node(self._traits(choices.nodes, rows))
+        candidate = self.candidate(self._traits(choices.candidates, columns))
+        codes = torch.from_numpy(choices.codes) + CODES * torch.arange(choices.codes.shape[1])
+        hidden = self.codes(codes) + self.values(torch.from_numpy(choices.values))
+        hidden = hidden + node.index_select(0, row) + candidate.index_select(0, column)
+        pair, none = (s.squeeze(1).clamp(-30, 30).exp() for s in (self.pair(hidden), self.none(node)))
+        total = none.index_add(0, row, pair)
+        return pair / total[row], none / total, row
+
+    def _traits(self, table: np.ndarray, index: torch.Tensor) -> torch.Tensor:
+        traits = torch.from_numpy(table)[index]
+        return traits * (torch.rand(traits.shape) > self.dropout) if self.training else traits
+
+    @torch.inference_mode()
+    def predict(self, choices: Choices) -> np.ndarray:
+        self.eval()
+        parts = [self(choices.keep(batch))[0].numpy() for batch in choices.batches(256)]
+        return np.concatenate([np.zeros(0, np.float32), *parts])
+
+
+def fit(examples: Sequence[tuple[Choices, np.ndarray]], vocabulary: int, dropout: Sequence[float], epochs: int, seed: int) -> Ranker:
+    """Maximise the probability of each node's right candidates, or of none if it has none."""
+    torch.manual_seed(seed)
+    first = examples[0][0]
+    ranker = Ranker(vocabulary, first.codes.shape[1], first.values.shape[1])
+    ranker.dropout = torch.tensor(dropout)
+    batches = [
+        (choices.keep(batch), torch.from_numpy(right[batch]).float())
+        for choices, right in examples
+        for batch in choices.batches(200)
+    ]
+    optimizer = torch.optim.AdamW(ranker.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, epochs * len(batches), pct_start=0.1)
+    for _ in range(epochs):
+        for index in torch.randperm(len(batches)).tolist():
+            choices, right = batches[index]
+            pair, none, row = ranker(choices)
+            found = torch.zeros_like(none).index_add(0, row, pair * right)
+            loss = -torch.where(found > 0, found, none).log().sum() / 200
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            schedule.step()
+    return ranker

@@ -1,0 +1,162 @@
+import pickle
+import re
+
+import pytest
+import spacy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc, Span
+
+from spacy_relsel import InputError, set_relations
+from spacy_relsel.novels.characters import training
+from spacy_relsel.novels.characters.corrections import Corrections, read_corrections
+from spacy_relsel.novels.characters.pipe import CharacterFinder
+from spacy_relsel.novels.characters.resolver import Resolver
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    nlp = spacy.blank("de")
+    nlp.add_pipe("novel_sentences")
+    nlp.add_pipe("characters")
+    return nlp
+
+
+def marked(nlp, markup):
+    """[Mentions] all get one label. In "[ihre] [Mutter:hasMother]", the one before is the head."""
+    text, places = "", []
+    for plain, words, label in re.findall(r"([^[]*)(?:\[([^]:]*):?(\w*)\])?", markup):
+        text += plain + words
+        places += [(len(text) - len(words), len(text), label)] * bool(words)
+    doc = nlp.make_doc(text)
+    spans = [doc.char_span(start, end, "PER") for start, end, _ in places]
+    doc.spans["characters"] = spans
+    set_relations(doc, [(spans[i - 1], spans[i], p[2]) for i, p in enumerate(places) if p[2]])
+    return doc
+
+
+def cast(nlp, markup, corrections=None):
+    doc = nlp(marked(nlp, markup), component_cfg={"characters": {"corrections": corrections}})
+    return {c.name: [mention.text for mention in c.mentions] for c in doc._.characters}
+
+
+FAMILY = (
+    "[Baron Kurt von Wolter] kam. [Wolter] fror. [Frau von Wolter] schwieg. [Wolters] Hut fiel. "
+    "[Kurt] lachte. Da dankte [Lotte] dem [Herrn von Wolter]. [Wolter] ging."
+)
+
+
+def test_names_titles_and_genitives_join_but_a_shared_surname_does_not(nlp):
+    assert cast(nlp, FAMILY) == {
+        "Wolter": ["Baron Kurt von Wolter", "Wolter", "Wolters", "Kurt", "Herrn von Wolter", "Wolter"],
+        "Frau von Wolter": ["Frau von Wolter"],
+        "Lotte": ["Lotte"],
+    }
+
+
+def test_brothers_stay_apart(nlp):
+    found = cast(nlp, "[Karl Roth] kam. [Fritz Roth] blieb. [Karl] rief. [Fritz] schlief.")
+    assert sorted(found.values()) == [["Fritz Roth", "Fritz"], ["Karl Roth", "Karl"]]
+
+
+def test_pronouns_follow_gender(nlp):
+    found = cast(nlp, "[Anna] traf [Karl] im Garten. [Er] zog [seinen] Hut. [Sie] hob [ihren] Korb.")
+    assert found == {"Anna": ["Anna", "Sie", "ihren"], "Karl": ["Karl", "Er", "seinen"]}
+
+
+@pytest.mark.parametrize("marks", ["»«", "„“", "«»", '""'])
+def test_mein_is_the_speaker_and_dein_the_addressee(nlp, marks):
+    speech = "{}[Karl], wo ist [dein] Hut und wo [mein] Korb?{} fragte [Anna].".format(*marks)
+    found = cast(nlp, f"[Karl] trat ein.\n\n{speech}")
+    assert found == {"Karl": ["Karl", "Karl", "dein"], "Anna": ["mein", "Anna"]}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Da kam [Luise], [Annas] alte [Mutter:hasMother].",
+        "[Luise] war [Annas] [Mutter:hasMother].",
+        "[Annas] [Mutter:hasMother] hieß [Luise].",
+        "[Anna] rief [ihre] [Mutter:hasMother] [Luise].",
+    ],
+)
+def test_appositions_and_copulas_name_a_relative(nlp, sentence):
+    found = cast(nlp, f"[Anna] wartete. {sentence}")
+    assert sorted(next(found[name] for name in found if "Luise" in name)) == ["Luise", "Mutter"]
+
+
+LONELY = "[Anna] dachte an [ihre] [Mutter:hasMother]. Lange war [Annas] [Mutter:hasMother] fort."
+
+
+def test_an_unresolved_end_keeps_its_description(nlp):
+    assert cast(nlp, LONELY)["Annas Mutter"] == ["Mutter", "Mutter"]
+
+
+def test_corrections_merge_split_rename_and_remove(nlp):
+    names = {"Frau von Wolter": "Lotte Wolter", "Lotte": "Lotte Wolter", "Wolter": "W.", "Kurt": ""}
+    found = cast(nlp, FAMILY, Corrections(names))
+    assert found.keys() == {"W.", "Lotte Wolter"}
+    assert found["Lotte Wolter"] == ["Frau von Wolter", "Lotte"]
+    assert "Kurt" not in found["W."] and "Herrn von Wolter" in found["W."]
+
+
+def test_a_description_can_be_named_even_if_its_owner_is_renamed(nlp):
+    found = cast(nlp, LONELY, Corrections({"Anna": "Änne", "Annas Mutter": "Luise"}))
+    assert found == {"Änne": ["Anna", "ihre", "Annas"], "Luise": ["Mutter", "Mutter"]}
+
+
+def test_a_table_from_a_german_spreadsheet_is_read(tmp_path):
+    table = "Meine Figuren\r\n\r\nName;Gender; Forms\r\nJörg;M;Jörg | Herr Roß\r\n;;\r\nNA;w;NA\r\n"
+    (tmp_path / "t.csv").write_bytes(table.encode("cp1252"))
+    assert read_corrections(tmp_path / "t.csv") == Corrections(
+        {"Jörg": "Jörg", "Herr Roß": "Jörg", "NA": "NA"}, {"Jörg": "m", "NA": "f"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [("A,x,A", 't.csv:2: the gender "x"'), ("A,,A|B\nB,,B", 't.csv:3: "B" is also a form of "A"')],
+)
+def test_mistakes_in_a_table_name_their_line(tmp_path, rows, message):
+    (tmp_path / "t.csv").write_text(f"name,gender,forms\n{rows}")
+    with pytest.raises(InputError, match=message):
+        read_corrections(tmp_path / "t.csv")
+
+
+def test_characters_survive_serialisation_and_so_does_the_pipe(nlp):
+    doc = pickle.loads(pickle.dumps(nlp.get_pipe("characters")))(marked(nlp, LONELY))
+    copy = Doc(nlp.vocab).from_bytes(doc.to_bytes())
+    assert len(doc._.characters) == 2
+    assert repr(copy._.characters) == repr(doc._.characters)
+
+
+WORDS = [*"»«„“\",.!:'", "\n\n", "ich", "du", "Sie", "seine", "Anna", "Karls", "Frau", "von", "sagte"]
+
+
+@settings(derandomize=True, max_examples=80, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(WORDS), st.integers(0, 2)), max_size=14))
+def test_any_spans_are_taken_and_each_has_at_most_one_character(nlp, tokens):
+    doc = Doc(nlp.vocab, [word for word, _ in tokens])
+    spans = [doc[i : i + length] for i, (_, length) in enumerate(tokens) if length]
+    doc.spans["characters"] = spans
+    set_relations(doc, [(a, b, "hasMother") for a, b in zip(spans, spans[1:], strict=False)])
+    characters = nlp(doc)._.characters
+    places = [(span.start, span.end) for character in characters for span in character.mentions]
+    assert len(set(places)) == len(places) and set(places) <= {(s.start, s.end) for s in spans}
+    assert len({character.name for character in characters}) == len(characters)
+
+
+def test_training_learns_whom_a_pronoun_means_and_the_weights_reload(nlp, tmp_path, monkeypatch):
+    def story():  # against all expectation, "Er" is always the one who was visited
+        doc = marked(nlp, "[Karl] besuchte [Fritz]. [Er] lachte. " * 12)
+        doc.spans["characters"] = [
+            Span(doc, s.start, s.end, s.label, kb_id="Karl" if s.text == "Karl" else "Fritz")
+            for s in doc.spans["characters"]
+        ]
+        return doc
+
+    monkeypatch.setattr(training, "FOLDS", 2)
+    resolver, _ = training.train([story() for _ in range(8)])
+    resolver.save(tmp_path / "weights.npz")
+    fritz = CharacterFinder(Resolver.load(tmp_path / "weights.npz"))(story())._.characters[0]
+    assert (fritz.name, len(fritz.mentions)) == ("Fritz", 24)
