@@ -7,6 +7,7 @@ it needs when it is called.
 from collections.abc import Callable
 
 from spacy.language import Language
+from spacy.util import registry
 
 
 @Language.factory("novel_sentences", assigns=["token.is_sent_start"])
@@ -14,3 +15,56 @@ def make_novel_sentences(nlp: Language, name: str) -> Callable:
     from .splitter import split_sentences
 
     return split_sentences
+
+
+@registry.tokenizers("spacy_relsel.novel_tokenizer.v1")
+def make_novel_tokenizer() -> Callable:
+    from .tokenizer import create_tokenizer
+
+    return create_tokenizer
+
+
+@Language.factory("character_mentions", assigns=["doc.spans"])
+def make_character_mentions(nlp: Language, name: str) -> Callable:
+    from .mentions import CharacterMentions
+
+    return CharacterMentions(name)
+
+
+@Language.factory(
+    "character_relations",
+    default_config={
+        "attr": "relations",
+        "threshold": 0.45,
+        "c": 0.7,
+        "scorer": {"@scorers": "spacy_relsel.relation_scorer.v1"},
+    },
+    default_score_weights={"rel_micro_f": 1.0},
+)
+def make_character_relations(
+    nlp: Language,
+    name: str,
+    attr: str,
+    threshold: float,
+    c: float,
+    scorer: Callable | None,
+) -> Callable:
+    from .relations import CharacterRelations
+
+    return CharacterRelations(nlp.vocab, name, attr=attr, threshold=threshold, c=c, scorer=scorer)
+
+
+@Language.factory(
+    "characters",
+    default_config={"spans_key": "characters", "attr": "relations", "threshold": 0.5},
+    assigns=["doc._.characters"],
+)
+def make_characters(
+    nlp: Language, name: str, spans_key: str, attr: str, threshold: float
+) -> Callable:
+    from .characters.character import register_characters
+    from .characters.pipe import CharacterFinder
+    from .characters.resolver import Resolver
+
+    register_characters()
+    return CharacterFinder(Resolver.load(), spans_key, attr, threshold)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _LETTERS = str.maketrans(
     {"ſ": "s", "ß": "ss", "’": "'", "ʼ": "'", "`": "'", "´": "'", "—": "–", "…": "...", "\xad": ""}
@@ -12,10 +13,11 @@ _OLD = {"th": "t", "Th": "T", "ey": "ei", "Ae": "Ä", "Oe": "Ö", "Ue": "Ü", "d
 _OLD_PATTERN = re.compile("|".join(_OLD))
 
 
+@lru_cache(maxsize=100_000)
 def normalize(word: str) -> str:
     """Thür as Tür, seyn as sein, daß as dass, and every kind of quotation mark as one."""
-    word = unicodedata.normalize("NFC", word).translate(_LETTERS)
-    return _OLD_PATTERN.sub(lambda match: _OLD[match[0]], word)
+    letters = unicodedata.normalize("NFC", word).translate(_LETTERS)
+    return _OLD_PATTERN.sub(lambda match: _OLD[match[0]], letters) or word
 
 
 def fold(word: str) -> str:

@@ -9,7 +9,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import srsly
+from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError, check_format
@@ -83,3 +85,10 @@ def attach(doc: Doc, passage: Passage, place: str) -> Doc:
 
 def _span(doc: Doc, start: int, end: int, label: str = "", entity: str = "") -> Span:
     return doc.char_span(start, end, label=label, kb_id=entity, alignment_mode="expand")
+
+
+def single_sentence(doc: Doc) -> Doc:
+    """Mark the doc as one sentence, so that nothing splits it."""
+    marks = np.full(len(doc), -1)
+    marks[0] = 1
+    return doc.from_array([SENT_START], marks.astype(np.uint64))

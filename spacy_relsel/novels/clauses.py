@@ -1,0 +1,86 @@
+"""A sentence as the German rules see it: plain words, its mentions, and rough clauses."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from .lexicon import Noun, lookup
+from .words import POSSESSIVE, is_pronoun
+
+_HONORIFICS = {"Herr", "Frau", "Fräulein"}
+_BREAKS = frozenset([*',;:.!?"()–', "..."])
+_MOODS = {
+    "denied": re.compile(r"nicht|nie(mals)?|nimmer(mehr)?|kein(e[mnrs]?)?|ohne|weder|keineswegs"),
+    "supposed": re.compile(
+        r"wenn|ob|falls|vielleicht|(hätt|wär|würd|könnt|möcht|müsst|dürft)(e[nt]?|est|')?"
+    ),
+    "intended": re.compile(
+        r"will(st)?|(woll|soll|muss|müss|kann|konn|könn|dürf|durf)(en|s?t|te[nt]?|test)?|darf|"
+        r"wirst|werde|wird|werden|um"
+    ),
+}
+
+
+class Mention(NamedTuple):
+    index: int  # among the doc's mentions
+    start: int
+    end: int
+    word: str  # its last word, in lower case
+    kind: str  # "possessive", "pronoun", "noun" or "name", by its words alone
+    noun: Noun | None
+
+
+@lru_cache(maxsize=50_000)
+def classify(words: tuple[str, ...]) -> tuple[str, Noun | None]:
+    """A mention's kind and its person noun: "Vater" of "Herr Vater", none of "Frau Briest"."""
+    if len(words) == 1 and is_pronoun(words[0]):
+        return "possessive" if POSSESSIVE.fullmatch(words[0].lower()) else "pronoun", None
+    nouns = [noun for noun in map(lookup, words) if noun]
+    if len(words) > 1:
+        nouns = [noun for noun in nouns if noun.lemma not in _HONORIFICS]
+    if not nouns:
+        return "name", None
+    return "noun", next((noun for noun in nouns if noun.label), nouns[0])
+
+
+class Sentence:
+    """Places count the sentence's words. Beyond either end, `word` is empty."""
+
+    def __init__(self, words: Sequence[str], mentions: Sequence[Mention]) -> None:
+        self.words = words
+        self.mentions = mentions
+        self.starting = {mention.start: mention for mention in mentions}
+        self.ending = {mention.end - 1: mention for mention in mentions}
+
+    def word(self, i: int) -> str:
+        return self.words[i] if 0 <= i < len(self.words) else ""
+
+    def clause(self, i: int) -> range:
+        """The words between the punctuation marks around place `i`."""
+        start, end = i, i + 1
+        while start > max(i - 30, 0) and self.words[start - 1] not in _BREAKS:
+            start -= 1
+        while end < min(i + 30, len(self.words)) and self.words[end] not in _BREAKS:
+            end += 1
+        return range(start, end)
+
+    def within(self, places: range) -> list[Mention]:
+        return [self.starting[i] for i in places if i in self.starting]
+
+    def moods(self, clause: range) -> list[str]:
+        """Why the clause may not state a fact: it is denied, supposed, intended or asked."""
+        words = [self.words[i].lower() for i in clause]
+        moods = [mood for mood, cue in _MOODS.items() if any(map(cue.fullmatch, words))]
+        return [*moods, "asked"] if self.word(clause.stop) == "?" else moods
+
+
+class Match(NamedTuple):
+    """What a rule found. `doubts` are the exceptions that speak against it."""
+
+    head: Mention
+    tail: Mention
+    pattern: str
+    cue: str  # the lemma of the noun or verb
+    label: str | None
+    doubts: Sequence[str]

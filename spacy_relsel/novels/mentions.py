@@ -1,0 +1,91 @@
+"""`character_mentions`: the names, person nouns and pronouns that stand for characters."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.pipeline import Pipe
+from spacy.scorer import Scorer
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..errors import InputError, check_format
+from .marks import get_words
+from .standoff import KEY
+from .tagger import INSIDE, KINDS, OUTSIDE, Tagger, encode
+from .vectors import WordVectors
+
+FORMAT = 1  # also stands for the features and their hashing
+WINDOW, MARGIN = 256, 16  # a long text is read in windows, each with some context around it
+BATCH = 32
+
+
+class CharacterMentions(Pipe):
+    """Sets `doc.spans["characters"]`, labelled NAME, NOUN or PRON."""
+
+    labels = KINDS
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.tagger = Tagger().eval()
+        self.vectors: WordVectors | None = None
+
+    def __call__(self, doc: Doc) -> Doc:
+        words = get_words(doc)
+        places = [i for i, word in enumerate(words) if not word.isspace()]
+        found = decode(self.predict([words[i] for i in places])) if places else ()
+        doc.spans[KEY] = [
+            Span(doc, places[first], places[last] + 1, kind) for first, last, kind in found
+        ]
+        return doc
+
+    @torch.inference_mode()
+    def predict(self, words: list[str]) -> np.ndarray:
+        """(words, tags) probabilities."""
+        if self.vectors is None:
+            raise InputError("character_mentions is untrained. Use spacy_relsel.novels.load().")
+        tokens, *types = encode(words, self.vectors)
+        embedded = self.tagger.embed_types(*types)
+        width = min(len(words), WINDOW + 2 * MARGIN)
+        starts = (torch.arange(0, len(words), WINDOW) - MARGIN).clip(0, len(words) - width)
+        windows = tokens[starts[:, None] + torch.arange(width)]
+        logits = torch.cat([self.tagger(embedded[batch]) for batch in windows.split(BATCH)])
+        place = torch.arange(len(words))
+        return logits[place // WINDOW, place - starts[place // WINDOW]].softmax(dim=1).numpy()
+
+    def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+        """Exact spans, whatever their labels."""
+        return Scorer.score_spans(
+            examples, "mentions", getter=lambda doc, _: doc.spans[KEY], labeled=False
+        )
+
+    def to_disk(self, path: Path, **_: Any) -> None:
+        assert self.vectors is not None
+        path.mkdir(exist_ok=True)
+        weights = {name: array.half().numpy() for name, array in self.tagger.state_dict().items()}
+        words = np.frombuffer("\n".join(self.vectors.rows).encode(), np.uint8)
+        arrays = {"format": FORMAT, "words": words, "vectors": self.vectors.table, **weights}
+        np.savez_compressed(path / "weights.npz", **arrays)
+
+    def from_disk(self, path: Path, **_: Any) -> "CharacterMentions":
+        with np.load(path / "weights.npz") as stored:
+            check_format(str(path), int(stored["format"]), FORMAT)
+            words = stored["words"].tobytes().decode().split("\n")
+            self.vectors = WordVectors(words, stored["vectors"])
+            names = self.tagger.state_dict()
+            self.tagger.load_state_dict({name: torch.from_numpy(stored[name]) for name in names})
+        return self
+
+
+def decode(probabilities: np.ndarray) -> Iterator[tuple[int, int, str]]:
+    """Each mention's first and last token, and its kind."""
+    marked = probabilities[:, OUTSIDE] < 0.5
+    opening = probabilities[:, OUTSIDE + 1 : INSIDE]
+    continues = marked & (probabilities[:, INSIDE] > opening.sum(axis=1))
+    continues &= np.concatenate([[False], marked[:-1]])
+    firsts = np.flatnonzero(marked & ~continues)
+    lasts = np.flatnonzero(marked & ~np.append(continues[1:], False))
+    kinds = [KINDS[i] for i in opening[firsts].argmax(axis=1)]
+    return zip(firsts.tolist(), lasts.tolist(), kinds, strict=True)

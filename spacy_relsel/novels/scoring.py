@@ -1,0 +1,58 @@
+"""German scores, at three levels: binary, the four main types, and the 57 labels."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..pipeline.gold import with_given_mentions
+from ..pipeline.scorer import score_relations
+from .labels import SYMMETRIC, main_type
+from .standoff import WORK
+
+LEVELS: dict[str, Callable[[str], str]] = {
+    "binary": lambda label: "related",
+    "four types": main_type,
+    "57 labels": str,
+}
+
+
+def count_by_work(examples: Iterable[Example]) -> dict[str, np.ndarray]:
+    """For each work, (levels, 3): the relations that are right, found and in the gold."""
+    works: dict[str, list[Example]] = {}
+    for example in examples:
+        works.setdefault(example.reference.user_data[WORK], []).append(example)
+    return {
+        work: np.array([_count(own, coarsen) for coarsen in LEVELS.values()])
+        for work, own in works.items()
+    }
+
+
+def _count(examples: Sequence[Example], coarsen: Callable[[str], str]) -> list[int]:
+    scores = score_relations(examples, symmetric=SYMMETRIC, coarsen=coarsen)
+    found, gold = (
+        sum(s[key] for s in scores["rel_per_type"].values()) for key in ("found", "gold")
+    )
+    return [round(scores["rel_micro_r"] * gold), found, gold]
+
+
+def precision_recall_f1(counts: np.ndarray) -> np.ndarray:
+    """Counts (..., 3) as percentages (..., 3)."""
+    right, found, gold = np.moveaxis(counts, -1, 0)
+    totals = np.stack([found, gold, (found + gold) / 2], axis=-1)
+    return 100 * right[..., None] / totals.clip(min=0.5)
+
+
+def bootstrap_f1(counts: np.ndarray, draws: int = 2000) -> np.ndarray:
+    """(draws, levels) F1 from (works, levels, 3). Every call draws the same works, so they pair."""
+    picks = np.random.default_rng(0).integers(len(counts), size=(draws, len(counts)))
+    return precision_recall_f1(counts[picks].sum(axis=1))[..., 2]
+
+
+def predict(pipe: Callable[[Doc], Doc], references: Iterable[Doc]) -> list[Example]:
+    """The pipe's relations on the gold mentions."""
+    examples = [with_given_mentions(reference) for reference in references]
+    docs = [example.predicted for example in examples]
+    list(pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs))
+    return examples
