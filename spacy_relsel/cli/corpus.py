@@ -176,5 +176,5 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     from wasabi import table
 
     if rows:
-        aligns = ["l"] + ["r"] * (len(header) - 1)
+        aligns: list = ["l"] + ["r"] * (len(header) - 1)
         typer.echo(table(rows, header=header, divider=True, aligns=aligns, max_col=80))

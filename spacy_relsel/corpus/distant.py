@@ -1,5 +1,6 @@
 """Distant supervision: a sentence that names both entities of a fact is taken to state it."""
 
+import gc
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -22,12 +23,12 @@ from ..sentences import sentence_starts
 from .facts import Facts, read_facts
 from .formats import encode, output_format, write_parts
 from .language import load_language, widen_cache
-from .offsets import make_doc
+from .offsets import make_doc, token_array
 from .texts import read_texts
 
 MAX_NAMES = 50  # in a sentence: more make a list, and their pairs would swamp the corpus
 BATCH = 200_000  # characters for a worker at a time
-MAX_WORDS = 300_000  # in a worker's vocabulary, which grows with every new word
+MAX_WORDS = 100_000  # in a worker's vocabulary, which grows with every new word
 
 # Up to 50,000 characters, ending with a sentence if possible: as much as an NER takes with ease.
 _PASSAGE = re.compile(r".{1,50000}\Z|.{1,50000}[.!?]\s|.{1,50000}\s|.{1,50000}", re.DOTALL)
@@ -59,8 +60,9 @@ def label_doc(doc: Doc, facts: Facts, name: str = "", spans_key: str | None = No
     The facts say nothing about a head without an id, so its pairs stay unknown. So do those of a
     name that might be any of several entities.
     """
-    mentions = [describe(span) for span in get_mentions(doc, spans_key)]
-    doubtful = {m for m in mentions if not m[3] and facts.finder.lookup(doc.char_span(*m[:2]).text)}
+    spans = get_mentions(doc, spans_key)
+    mentions = [describe(span) for span in spans]
+    doubtful = {describe(s) for s in spans if not (s.kb_id or s.id) and facts.finder.lookup(s.text)}
     records: list[Record] = []
     for head, tail in permutations(mentions, 2):
         if head[3] and tail not in doubtful:
@@ -96,13 +98,15 @@ def label_texts(
     )
     for doc, name in docs:
         spans = facts.finder.link(doc.ents) if ner else facts.finder(doc)
+        tokens = token_array(doc)
         for number, sentence, found in _sentences(doc, spans):
             if len(found) > MAX_NAMES:
                 tally.crowded += 1
                 continue
-            shift = sentence.start_char
-            mentions = [(s - shift, e - shift, *rest) for s, e, *rest in map(describe, found)]
-            labelled = make_doc(sentence, mentions, sentence=True)
+            shift, part = sentence.start_char, tokens[sentence.start : sentence.end].copy()
+            part[-1, 1] = False  # no space at the end
+            mentions = [(m[0] - shift, m[1] - shift, m[2], m[3]) for m in map(describe, found)]
+            labelled = make_doc(nlp.vocab, part, mentions, sentence=True)
             label_doc(labelled, facts, f"{name}:{number}")
             if records := get_records(labelled):
                 tally.sentences += 1
@@ -160,6 +164,7 @@ def _label_batch(settings: tuple, format: str, texts: list[Text]) -> tuple[Any, 
     worker = load_once(_Worker, *settings)
     if len(worker.nlp.vocab) > MAX_WORDS:  # `memory_zone` would turn off the tokenizer's cache.
         worker.nlp = worker.load()
+        gc.collect()  # The old pipeline refers to itself.
     facts = worker.facts
     tally = Tally(
         len(texts), rows=Counter(dict.fromkeys(facts.counts, 0)), symmetric=facts.symmetric

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -12,7 +13,7 @@ from ..files import MAX_UNPACKED, creating, open_bytes
 from ..relation import Record, describe, get_records, is_complete, set_records
 from .entries import Entry, Source
 
-TUTORIAL = ("._.", "rel", None, None)  # where `doc._.rel` lies in `user_data`
+TUTORIAL: Any = ("._.", "rel", None, None)  # where `doc._.rel` lies in `user_data`
 
 
 def read(source: Source, nlp: Language) -> Iterator[Doc]:
@@ -52,8 +53,8 @@ def without(doc: Doc, drop: set[tuple[str, str]]) -> Doc:
         if (row_id, label) not in drop:
             kept.append(record)
         elif TUTORIAL in doc.user_data:
-            pair = tuple(doc.char_span(*mention[:2]).start for mention in (head, tail))
-            doc.user_data[TUTORIAL][pair][label] = 0.0
+            start = {token.idx: token.i for token in doc}
+            doc.user_data[TUTORIAL][start[head[0]], start[tail[0]]][label] = 0.0
     set_records(doc, kept, complete=is_complete(doc))
     return doc
 

@@ -30,7 +30,7 @@ from .entries import (
     line_entries,
     parse_object,
 )
-from .offsets import ENTITY, check_place, composed_offset, make_doc
+from .offsets import ENTITY, check_place, composed_offset, make_doc, token_array
 
 _WIDE = re.compile("[\U00010000-\U0010ffff]")  # the characters that take two UTF-16 units
 
@@ -38,7 +38,7 @@ _WIDE = re.compile("[\U00010000-\U0010ffff]")  # the characters that take two UT
 def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     """The doc's text, mentions and rows. The text is trimmed, as doccano would trim it.
 
-    doccano ignores `kb_id` and `row_id`. It keeps `complete`, which marks a partly labelled doc.
+    doccano ignores `kb_id` and `row_id`. It keeps `complete` and `one_sentence` as metadata.
     """
     whole, records = doc.text, get_records(doc)
     text = whole.strip()
@@ -62,8 +62,12 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
         | ({"row_id": row_id} if row_id else {})
         for head, tail, label, _, row_id in records
     ]
-    record = {"text": text, "entities": entities, "relations": relations}
-    return record if is_complete(doc) else {**record, "complete": False}
+    record: dict[str, Any] = {"text": text, "entities": entities, "relations": relations}
+    if not is_complete(doc):
+        record["complete"] = False
+    if len(doc) > 1 and all(token.is_sent_start is False for token in doc[1:]):
+        record["one_sentence"] = True
+    return record
 
 
 def from_record(
@@ -86,7 +90,12 @@ def from_record(
         if missing := [end for end in ends if end not in mentions]:
             raise InputError(f'a "{kind}" relation ends at id "{missing[0]}", which is no entity.')
         records.append((mentions[ends[0]], mentions[ends[1]], kind, 1.0, row_id))
-    doc = make_doc(nlp.tokenizer(text), mentions.values(), sentence=False)
+    doc = make_doc(
+        nlp.vocab,
+        token_array(nlp.tokenizer(text)),
+        mentions.values(),
+        record.get("one_sentence") is True,
+    )
     set_records(doc, records, complete=record.get("complete") is not False)
     return doc
 

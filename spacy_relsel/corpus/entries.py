@@ -119,7 +119,7 @@ def get_field(record: Any, key: str, kind: type[Parsed]) -> Parsed:
         raise InputError(f'the field "{key}" is missing.')
     value = record[key]
     if not isinstance(value, kind):
-        name = {str: "a string", list: "a list", dict: "an object"}
+        name: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
         raise InputError(f'"{key}" must be {name[kind]}, not {value!r:.40}.')
     return value
 

@@ -66,7 +66,7 @@ def write_corpus(docs: Iterable[Doc], path: str | Path, format: str | None = Non
         nonlocal rowless
         for batch in minibatch(((str(i), doc) for i, doc in enumerate(docs, 1)), 256):
             part = encode(batch, format)
-            rowless += format == "opennre" and part.count("")
+            rowless += part.count("") if isinstance(part, list) else 0
             yield part
 
     write_parts(parts(), path, format)

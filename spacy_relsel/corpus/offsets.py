@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise, product
+from typing import Any
 
 import numpy as np
 from spacy.attrs import IDX, ORTH, SENT_START, SPACY
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..files import compose
@@ -15,31 +17,37 @@ from ..relation import Mention, set_mentions
 from ..sentences import sentence_starts
 
 ENTITY = "ENTITY"  # the type of an entity that is given none
+_TRIED = 200  # places of a name in one sentence
 
 Place = tuple[int, int]
 
 
-def make_doc(tokens: Doc | Span, mentions: Collection[Mention], *, sentence: bool) -> Doc:
-    """A new Doc of these tokens, split where a mention's edge falls within one.
+def make_doc(
+    vocab: Vocab, tokens: np.ndarray, mentions: Collection[Mention], sentence: bool
+) -> Doc:
+    """A Doc from `token_array`, with a token split where a mention's edge falls within it.
 
     It is allocated tightly, where a tokenizer's Doc has up to twice the room that it needs.
     Of mentions with the same place, the first counts. If `sentence`, the Doc is marked as one.
     """
-    words, spaces = tokens.to_array([ORTH, SPACY]).T.tolist()
-    if isinstance(tokens, Span):
-        spaces[-1] = False
-    doc = Doc(tokens.vocab, words, spaces)
+    words, spaces = tokens.T.tolist()
+    doc = Doc(vocab, words, spaces)
     distinct = {mention[:2]: mention for mention in reversed(list(mentions))}.values()
-    spans = [doc.char_span(*mention) for mention in distinct]
+    spans: list[Any] = [doc.char_span(*mention) for mention in distinct]
     if any(span is None for span in spans):
         doc = _split(doc, {edge for mention in distinct for edge in mention[:2]})
         spans = [doc.char_span(*mention) for mention in distinct]
-    if sentence:
-        starts = np.full(len(doc), -1)
+    if sentence and len(doc):
+        starts: Any = np.full(len(doc), -1)
         starts[0] = 1
         doc.from_array(SENT_START, starts.astype(np.uint64))
     set_mentions(doc, spans)
     return doc
+
+
+def token_array(doc: Doc) -> np.ndarray:
+    """A row for each token: its text's hash, and whether a space follows."""
+    return doc.to_array([ORTH, SPACY])
 
 
 def sentence_edges(doc: Doc) -> list[int]:
@@ -82,7 +90,7 @@ def locate(text: str, head: str, tail: str) -> tuple[Place, Place]:
         gap = max(pair[0][0], pair[1][0]) - min(pair[0][1], pair[1][1])
         return pair[0] == pair[1], gap < 0, gap
 
-    return min(product(_places(text, head), _places(text, tail)), key=distance)
+    return min(product(_places(text, head)[:_TRIED], _places(text, tail)[:_TRIED]), key=distance)
 
 
 def _places(text: str, name: str) -> Sequence[Place]:

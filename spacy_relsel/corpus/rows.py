@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..relation import NA, Mention, Record, describe, get_mentions, set_records
 from ..sentences import sentence_starts
 from .entries import Entry, Source
-from .offsets import make_doc
+from .offsets import make_doc, token_array
 
 TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
 NA_REACH = 100  # tokens between two entities, beyond which no NA row is made for them
@@ -74,7 +74,7 @@ def read_rows(
     while waiting:
         text, records = waiting.pop()
         mentions = [mention for record in records for mention in record[:2]]
-        doc = make_doc(nlp.tokenizer(text), mentions, sentence=True)
+        doc = make_doc(nlp.vocab, token_array(nlp.tokenizer(text)), mentions, sentence=True)
         set_records(doc, records, complete=False)
         if tokenised:
             doc.user_data[TOKENISED] = True

@@ -39,6 +39,7 @@ def test_rows_survive_every_format(save, read, tmp_path, words, data):
         [again] = read(tmp_path / name)
         assert (again.text, list(get_records(again))) == (doc.text, list(get_records(doc)))
         assert not is_complete(again)
+        assert [t.is_sent_start for t in again] == [t.is_sent_start for t in doc]
     written = json.loads((tmp_path / "c.jsonl").read_text("utf-8"))
     assert (written["token"], written["h"]["pos"], written["t"]["pos"]) == (words, head, tail)
 
