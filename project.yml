@@ -17,6 +17,10 @@ vars:
   gpu_id: -1
   name: "relations"
   version: "0.0.0"
+  pool: "corpora/converted/train.spacy"
+  words: "assets/starter/words.csv"
+  rounds: "rounds"
+  annotator: "second"
   nyt10m: "https://thunlp.oss-cn-qingdao.aliyuncs.com/opennre/benchmark/nyt10m"
 
 directories: ["assets", "corpora", "metrics", "packages", "training"]
@@ -77,3 +81,49 @@ commands:
       - 'python -m spacy package "${vars.model}" packages --name ${vars.name} --version ${vars.version} --build wheel --force'
     deps: ["${vars.model}"]
     outputs_no_cache: ["packages/${vars.lang}_${vars.name}-${vars.version}"]
+
+  - name: "label-serve"
+    help: "Run doccano on this computer, in a terminal of its own."
+    script:
+      - 'python -m spacy_relsel label serve'
+
+  - name: "label-seed"
+    help: "Start labelling rounds on `pool`, a corpus with mentions, by the word list `words`."
+    script:
+      - 'python -m spacy_relsel label seed "${vars.pool}" --words "${vars.words}" --lang ${vars.lang} --rounds "${vars.rounds}"'
+
+  - name: "label-push"
+    help: "Retrain, and send the least certain sentences to doccano."
+    script:
+      - 'python -m spacy_relsel label push --rounds "${vars.rounds}"'
+
+  - name: "label-pull"
+    help: "Fetch the confirmed sentences as a corpus."
+    script:
+      - 'python -m spacy_relsel label pull --rounds "${vars.rounds}"'
+
+  - name: "label-status"
+    help: "Show the rounds and the learning curve, and whether to stop."
+    script:
+      - 'python -m spacy_relsel label status --rounds "${vars.rounds}"'
+
+  - name: "label-push-second"
+    help: "Send the same sentences to a second annotator."
+    script:
+      - 'python -m spacy_relsel label push --rounds "${vars.rounds}" --annotator ${vars.annotator}'
+
+  - name: "label-agreement"
+    help: "Fetch the second annotator's labels, and compare them with the first's."
+    script:
+      - 'python -m spacy_relsel label pull --rounds "${vars.rounds}" --annotator ${vars.annotator}'
+      - 'python -m spacy_relsel label agreement "${vars.rounds}/corpus.spacy" "${vars.rounds}/corpus-${vars.annotator}.spacy"'
+
+  - name: "label-judge"
+    help: "Start rounds on the distant labels that the selector is least sure of."
+    script:
+      - 'python -m spacy_relsel label seed "${vars.corpus}" --selection "${vars.model}/selection.jsonl" --lang ${vars.lang} --rounds "${vars.rounds}"'
+
+  - name: "label-simulate"
+    help: "Replay rounds on `pool`, if it is labelled, and score them on `dev`."
+    script:
+      - 'python -m spacy_relsel label simulate "${vars.pool}" --test "${vars.dev}" --words "${vars.words}" --output metrics/rounds.json --plot metrics/rounds.png --lang ${vars.lang} --seed ${vars.seed}'

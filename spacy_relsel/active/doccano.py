@@ -149,11 +149,16 @@ class Project:
             )
         self.server = server
         self.path = f"projects/{listed['id']}"
-        self.url = f"{server.url}/{self.path}/sequence-labeling"
         self.key = f"{listed['id']} {listed['created_at']}"  # the same under any URL
         self.api = server.client.projects.get(listed["id"])
         self.span_types = self._types("span")
         self.relation_types = self._types("relation")
+
+    def link(self) -> str:
+        """The page of the first example that isn't confirmed."""
+        listed = enumerate(self.server.get_all(f"{self.path}/examples"), 1)
+        page = next((number for number, example in listed if not example["is_confirmed"]), 1)
+        return f"{self.server.url}/{self.path}/sequence-labeling?page={page}"
 
     def add_types(self, span_types: Iterable[str], relation_types: Iterable[str]) -> None:
         for names, known, api, model in (

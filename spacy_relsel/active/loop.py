@@ -107,4 +107,4 @@ def _add_round(rounds: Rounds, model: Model, size: int, by_words: bool = False) 
         certainty[taken] = 1
         order, least = certainty.argsort(kind="stable"), float(certainty.min())
     if numbers := pick(order, pool.__getitem__, size, taken):
-        rounds.add_round(Round(numbers, [model.suggest(pool[n]) for n in numbers], least))
+        rounds.add_round(Round(numbers, list(model.suggest([pool[n] for n in numbers])), least))

@@ -1,6 +1,6 @@
 """The MaxEnt of the rounds: a `relation_maxent` pipe, applied to sentences."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -58,11 +58,11 @@ class Model:
         counts = np.array([len(proposal.pairs) for proposal in proposals])
         return Block(self.pipe.featurize(proposals), counts)
 
-    def suggest(self, sentence: Sentence) -> Sentence:
-        """The sentence with the relations that the model finds in it."""
-        index = {(start, end): i for i, (start, end, _) in enumerate(sentence.mentions)}
-        found = get_relations(self.pipe(self.doc(sentence)), self.pipe.attr)
-        rows = [
-            (index[h.start, h.end], index[t.start, t.end], name, "") for h, t, name, *_ in found
-        ]
-        return sentence._replace(rows=rows)
+    def suggest(self, sentences: Sequence[Sentence]) -> Iterator[Sentence]:
+        """The sentences with the relations that the model finds in them."""
+        docs = self.pipe.pipe(map(self.doc, sentences))
+        for sentence, doc in zip(sentences, docs, strict=True):
+            at = {(start, end): i for i, (start, end, _) in enumerate(sentence.mentions)}
+            found = get_relations(doc, self.pipe.attr)
+            rows = [(at[h.start, h.end], at[t.start, t.end], name, "") for h, t, name, *_ in found]
+            yield sentence._replace(rows=rows)

@@ -118,9 +118,9 @@ def push(
         elif file:
             echo(f"Wrote {exchange.write_file(rounds, file)} sentences to {file}.")
         elif sent := exchange.send(rounds, project):
-            echo(f"Round {len(rounds.rounds)}: sent {sent} sentences to {project.url}")
+            echo(f"Round {len(rounds.rounds)}: sent {sent} sentences to {project.link()}")
         else:
-            echo(f"{len(rounds.waiting)} sentences are still waiting at {project.url}")
+            echo(f"{len(rounds.waiting)} sentences are still waiting at {project.link()}")
             echo("Confirm or delete them, or add a round with --more.")
 
 

@@ -44,7 +44,9 @@ ADJACENT_PAIRS = """
     between1 between2 between3 order; between1 between2 between3 head.kind tail.kind order;
     shape1 shape2 shape3 head.stem order; shape1 shape2 shape3 head.kind tail.kind order
 """
-WORDS_BETWEEN = "between.word order; between.stem mentions_between; between.kind near"
+WORDS_BETWEEN = """
+    between.word order; between.class order; between.stem mentions_between; between.kind near
+"""
 WORDS_AFTER = "after.stem mentions_between; after.class order"
 PATH = "up1 up2 up3 up4 down1 down2 down3 down4"
 PATHS = f"{PATH}; {PATH} top.word; {PATH} head.kind tail.kind; top.word; up1 down1 path_length"
