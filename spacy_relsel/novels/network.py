@@ -13,7 +13,10 @@ from spacy.tokens import Doc, Span
 from ..relation import ATTR, Relation, get_relations
 from ..sentences import sentence_starts
 from .characters.character import Character, get_characters
+from .characters.roles import role_of
 from .labels import LABELS, MAIN_TYPES, TAIL_GENDER, inverse, lineage, main_type, specify
+
+STRAY_SHARE = 0.02  # Between two much-discussed characters, some statements turn up by mistake.
 
 # Two people stand in at most one of these, and only one way round.
 _CLOSE_KIN = {"hasParent", "hasSibling", "hasGrandparent", "hasUncle", "hasParentInLaw"}
@@ -21,7 +24,14 @@ _CLOSE_KIN |= {"hasStepOrFosterParent", "hasAncestor"}
 _PARTNERS = {"hasSpouse", "hasFiance", "hasLover", "hasSuitor", "hasFormerPartner", "loves"}
 _OTHER_KIN = {"hasCousin", "hasSiblingInLaw"}
 # The label by which a pair of inverses is known. Those left out are their own inverse, or have none.
-_UPWARDS = _CLOSE_KIN | {"hasMaster", "hasSuperior", "hasTeacher", "hasProvider", "hasGuardian", "hasHost"}
+_UPWARDS = _CLOSE_KIN | {
+    "hasMaster",
+    "hasSuperior",
+    "hasTeacher",
+    "hasProvider",
+    "hasGuardian",
+    "hasHost",
+}
 _DOWNWARDS = {inverse(label): label for label in _UPWARDS - {"hasUncle", "hasSibling"}}
 _DOWNWARDS |= {"hasNephew": "hasUncle", "hasNiece": "hasUncle"}
 
@@ -62,7 +72,7 @@ def get_statements(doc: Doc, attr: str = ATTR) -> list[Statement]:
     bounds = np.union1d(np.flatnonzero(sentence_starts(doc)), [0, len(doc)]) if relations else []
     statements = []
     for relation in relations:
-        (head, p), (tail, q) = (ends.get((s.start, s.end), (None, 1)) for s in relation[:2])
+        (head, p), (tail, q) = (ends.get((s.start, s.end), (None, 0)) for s in relation[:2])
         first, last = sorted([relation.head.start, relation.tail.start])
         before, after = np.searchsorted(bounds, [first, last], "right")
         sentence = doc[bounds[before - 1] : bounds[after]]
@@ -80,22 +90,27 @@ def build_network(doc: Doc, attr: str = ATTR) -> nx.MultiDiGraph:
 
 
 def add_up(statements: Iterable[Statement]) -> nx.MultiDiGraph:
-    graph = nx.MultiDiGraph()
-    for fact in _settle(_facts(statements)):
+    facts, graph = _facts(statements), nx.MultiDiGraph()
+    totals: dict[str, float] = defaultdict(float)
+    for fact in facts:
+        totals[fact.head.name] += fact.weight
+        totals[fact.tail.name] += fact.weight
+    for fact in _settle(facts):
         head, tail, label = _as_stated(fact)
         for c in (head, tail):
             graph.add_node(c.name, kind=c.kind, gender=c.gender, mentions=len(c.mentions))
         # Statements about one pair tend to err together, so each further one counts for less.
         ranked = sorted(fact.evidence, key=lambda statement: -statement.confidence)
         doubt = math.prod((1 - s.confidence) ** (1 / math.sqrt(n)) for n, s in enumerate(ranked, 1))
+        strays = STRAY_SHARE * math.sqrt(totals[head.name] * totals[tail.name])
         graph.add_edge(
             head.name,
             tail.name,
             label=label,
             main_type=main_type(label),
             count=len(ranked),
-            confidence=round((1 - doubt) * fact.weight / (fact.weight + fact.against), 3),
-            weight=round(fact.weight, 3),
+            confidence=round((1 - doubt) * fact.weight / (fact.weight + fact.against + strays), 2),
+            weight=round(fact.weight, 2),
             evidence=ranked,
         )
     return graph
@@ -109,7 +124,7 @@ def _facts(statements: Iterable[Statement]) -> list[_Fact]:
             continue
         if {TAIL_GENDER.get(label), tail.gender} == {"m", "f"} or not statement.confidence:
             continue
-        kind = _ungendered(label)
+        kind = "hasUncle" if label == "hasAunt" else role_of(label)
         if kind in _DOWNWARDS:
             head, tail, kind = tail, head, _DOWNWARDS[kind]
         if _is_mutual(kind) and tail.name < head.name:
@@ -117,12 +132,6 @@ def _facts(statements: Iterable[Statement]) -> list[_Fact]:
         key = head.name, tail.name, kind
         facts.setdefault(key, _Fact(head, tail, kind)).evidence.append(statement)
     return list(facts.values())
-
-
-def _ungendered(label: str) -> str:
-    if label in TAIL_GENDER and LABELS[label].parent not in MAIN_TYPES:
-        return lineage(label)[1]
-    return "hasUncle" if label == "hasAunt" else label
 
 
 def _is_mutual(kind: str) -> bool:
@@ -133,13 +142,13 @@ def _settle(facts: list[_Fact]) -> list[_Fact]:
     """Heaviest first, each fact joins a more specific one, loses to a contrary one, or stands."""
     standing: list[_Fact] = []
     by_pair: dict[frozenset[str], list[_Fact]] = defaultdict(list)
-    parents: dict[tuple[str, str], _Fact] = {}
+    filled: dict[tuple[str, str], _Fact] = {}
     for fact in sorted(facts, key=lambda f: (f.kind in (*MAIN_TYPES, "hasInLaw"), -f.weight)):
-        others = by_pair[frozenset([fact.head.name, fact.tail.name])]
-        one_parent = fact.kind == "hasParent" and fact.tail.kind == "name" and fact.tail.gender
-        slot = fact.head.name, fact.tail.gender
+        others, places = by_pair[frozenset([fact.head.name, fact.tail.name])], _places(fact)
         rivals = [other for other in others if _contradict(fact, other)]
-        rivals += [parents[slot]] if one_parent and slot in parents else []
+        for rival in (filled[place] for place in places if place in filled):
+            remarried = fact.kind == "hasSpouse" and fact.weight > 0.3 * rival.weight
+            rivals += [] if remarried else [rival]
         if finer := [other for other in others if fact.kind in lineage(other.kind)[1:]]:
             finer[0].evidence += fact.evidence
         elif rivals:
@@ -147,9 +156,19 @@ def _settle(facts: list[_Fact]) -> list[_Fact]:
         else:
             others.append(fact)
             standing.append(fact)
-            if one_parent:
-                parents[slot] = fact
+            for place in places:
+                filled.setdefault(place, fact)
     return standing
+
+
+def _places(fact: _Fact) -> list[tuple[str, str]]:
+    """The places that the fact fills and that hold one person: someone's mother or spouse."""
+    if "description" in (fact.head.kind, fact.tail.kind):
+        return []
+    if fact.kind == "hasSpouse":
+        return [(fact.head.name, fact.kind), (fact.tail.name, fact.kind)]
+    label = specify(fact.kind, fact.tail.gender)
+    return [(fact.head.name, label)] if label in ("hasMother", "hasFather") else []
 
 
 def _contradict(first: _Fact, second: _Fact) -> bool:

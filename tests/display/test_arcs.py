@@ -14,7 +14,9 @@ def test_sentences_with_relations_are_drawn_and_markup_stays_text(tmp_path):
         assert not page.xpath("//b | //i")
         lines = page.xpath("//text[@textlength]/text()")
         assert lines == ["Ann met Bob & <i>Cy</i>.", "Dan left. Eve stayed."]
-        heights = {label.xpath("text()")[0]: label.get("y") for label in page.xpath("//text[title]")}
+        heights = {
+            label.xpath("text()")[0]: label.get("y") for label in page.xpath("//text[title]")
+        }
         assert heights["<b>met"] == heights["missed"] != heights["knows"]
 
 

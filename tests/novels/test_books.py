@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from spacy_relsel import InputError
 from spacy_relsel.novels.books import book, epub, find_books, read_book
 
-FIRST = "Grete ging über den Kirchhof nach Groß-Lindow, wo ihr Vater eine Mühle und drei Äcker besaß."
+FIRST = (
+    "Grete ging über den Kirchhof nach Groß-Lindow, wo ihr Vater eine Mühle und drei Äcker besaß."
+)
 SECOND = "»Wo bleibst du?« rief die Mutter."
 TEXT = f"Erstes Kapitel\n\n{FIRST}\n\nZweites Kapitel\n\n{SECOND}"
 WRAPPED = """Erstes Kapitel

@@ -48,7 +48,14 @@ FAMILY = (
 
 def test_names_titles_and_genitives_join_but_a_shared_surname_does_not(nlp):
     assert cast(nlp, FAMILY) == {
-        "Wolter": ["Baron Kurt von Wolter", "Wolter", "Wolters", "Kurt", "Herrn von Wolter", "Wolter"],
+        "Wolter": [
+            "Baron Kurt von Wolter",
+            "Wolter",
+            "Wolters",
+            "Kurt",
+            "Herrn von Wolter",
+            "Wolter",
+        ],
         "Frau von Wolter": ["Frau von Wolter"],
         "Lotte": ["Lotte"],
     }
@@ -60,7 +67,9 @@ def test_brothers_stay_apart(nlp):
 
 
 def test_pronouns_follow_gender(nlp):
-    found = cast(nlp, "[Anna] traf [Karl] im Garten. [Er] zog [seinen] Hut. [Sie] hob [ihren] Korb.")
+    found = cast(
+        nlp, "[Anna] traf [Karl] im Garten. [Er] zog [seinen] Hut. [Sie] hob [ihren] Korb."
+    )
     assert found == {"Anna": ["Anna", "Sie", "ihren"], "Karl": ["Karl", "Er", "seinen"]}
 
 
@@ -130,7 +139,19 @@ def test_characters_survive_serialisation_and_so_does_the_pipe(nlp):
     assert repr(copy._.characters) == repr(doc._.characters)
 
 
-WORDS = [*"»«„“\",.!:'", "\n\n", "ich", "du", "Sie", "seine", "Anna", "Karls", "Frau", "von", "sagte"]
+WORDS = [
+    *"»«„“\",.!:'",
+    "\n\n",
+    "ich",
+    "du",
+    "Sie",
+    "seine",
+    "Anna",
+    "Karls",
+    "Frau",
+    "von",
+    "sagte",
+]
 
 
 @settings(derandomize=True, max_examples=80, deadline=None)

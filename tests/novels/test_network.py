@@ -17,7 +17,9 @@ def network(*statements, sure=1.0):
         doc, [Character(n, s, [sure] * len(s), "name", GENDERS[n], [n]) for n, s in spans.items()]
     )
     starts = range(0, len(doc), 4)
-    set_relations(doc, [Relation(doc[i : i + 1], doc[i + 2 : i + 3], words[i + 1], 0.8) for i in starts])
+    set_relations(
+        doc, [Relation(doc[i : i + 1], doc[i + 2 : i + 3], words[i + 1], 0.8) for i in starts]
+    )
     return {f"{h} {e['label']} {t}": e for h, t, e in build_network(doc).edges(data=True)}
 
 
@@ -63,3 +65,9 @@ def test_an_edge_has_its_type_and_evidence_and_unsure_ends_lower_its_confidence(
     edge = network("Karl loves Anna", sure=0.5)["Karl loves Anna"]
     assert (edge["main_type"], edge["confidence"]) == ("hasLoveRelation", 0.2)
     assert edge["evidence"][0].sentence.text == "Karl loves Anna ."
+
+
+def test_a_second_marriage_needs_weight_of_its_own():
+    first, second = "Karl hasWife Anna", "Karl hasWife Berta"
+    assert network(first, first, second).keys() == {first, second}
+    assert network(*[first] * 5, second).keys() == {first}

@@ -19,10 +19,16 @@ def pair_twins(text: Text, mentions: list[Mention]) -> None:
             if all(word_class(word) == "adjective" for word in gap):  # "Karls alte Mutter"
                 second.left = first.left
         elif first.kind == NOUN and second.kind == NAME and not gap and first.gender != PLURAL:
-            genitive = text.words[second.end - 1].endswith("s") and not first.determiner.endswith("es")
-            if genitive and first.determiner and first.noun and first.noun.label:  # "der Sohn Karls"
+            genitive = text.words[second.end - 1].endswith("s") and not first.determiner.endswith(
+                "es"
+            )
+            if (
+                genitive and first.determiner and first.noun and first.noun.label
+            ):  # "der Sohn Karls"
                 first.right = second.right
-            elif first.noun and (not first.determiner or (first.noun.label and not first.noun.weak)):
+            elif first.noun and (
+                not first.determiner or (first.noun.label and not first.noun.weak)
+            ):
                 first.twin, second.left, second.order = second, first.left, first.order - 0.01
         elif first.kind == NOUN and text.words[first.end : second.left] in ([], ["von"]):
             if second.determiner.endswith(_GENITIVES) or "von" in gap:
@@ -65,7 +71,11 @@ def _equates(text: Text, first: Mention, second: Mention) -> bool:
         return False
     if first.kind == NAME:  # "Kurt, sein Freund," but not the call "Kurt, der Vater kommt"
         return (closed or after == "und") and second.left < second.start
-    return closed and first.left < first.start and (second.left < second.start or after == "," or text.quote_at[first.start] < 0)
+    return (
+        closed
+        and first.left < first.start
+        and (second.left < second.start or after == "," or text.quote_at[first.start] < 0)
+    )
 
 
 def _agree(noun: Mention, name: Mention) -> bool:

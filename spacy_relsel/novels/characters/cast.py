@@ -1,21 +1,23 @@
 """From probabilities to the cast: who gets a name, and what the others are called."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from ..labels import LABELS, TAIL_GENDER, inverse, main_type
+from scipy.sparse import csr_array
+
+from ..labels import LABELS, TAIL_GENDER, main_type
 from .character import Character
 from .corrections import Corrections
 from .evidence import best
-from .mentions import NOUN, PLURAL, Mention
+from .mentions import NAME, NOUN, PLURAL, Mention
 from .names import Person
 from .resolver import Resolution
+from .roles import find_holders, role_of
 from .story import NARRATOR, Story
 
 KINDS = ["name", "narrator", "title", "description"]
 CHAIN = 0.3  # the probability from which an unnamed mention joins an earlier one
-ONLY_ONE = ("hasMother", "hasFather", "hasHusband", "hasWife")
-_ANYONE = frozenset("Mensch Person Herr Dame Fräulein Mädchen Mädel Junge Knabe Kerl Bursche Alte Kleine Fremde Geschöpf Jüngling Gott".split())  # noqa: SIM905
 
 
 @dataclass(eq=False)
@@ -54,8 +56,7 @@ class Cast:
             if group.name and group.name in self.named:
                 group.name += f" (Satz {self._sentence(min(group.members))})"
             self.named[group.name] = group
-        self._name_titles(list(chains.values()))
-        self._describe_relatives()
+        self._describe_relatives(people, resolution.people)
         self._name_the_rest(list(chains.values()))
 
     def groups(self) -> list[Group]:
@@ -73,56 +74,27 @@ class Cast:
                 )
         return sorted(characters, key=lambda c: (KINDS.index(c.kind), -len(c.mentions), c.name))
 
-    def _name_titles(self, chains: list[Group]) -> None:
-        """Someone who is "der Pfarrer" again and again is taken to be one person."""
-        by_title = defaultdict(list)
-        tails = {self.story.nodes[arc.tail] for arc in self.story.arcs}
-        for group in chains:
-            node = self._main_noun(group)
-            if node and node.noun and node not in tails and node.gender != PLURAL:
-                plain = node.noun.weak or not node.noun.label
-                if plain and node.determiner.startswith("d") and node.word not in _ANYONE:
-                    by_title[node.word, node.gender].append(group)
-        for (title, gender), groups in by_title.items():
-            if sum(len(group.members) for group in groups) >= 10:
-                for group in groups:
-                    self._call(group, title, [title], "title", gender)
-
-    def _describe_relatives(self) -> None:
+    def _describe_relatives(self, people: list[Group], probabilities: csr_array) -> None:
         """Call an open end "Effis Mutter", or by her name if the book as a whole gives it."""
-        holders = self._holders()
+        holders = find_holders(self.story, probabilities)
+        numbers = {group: number for number, group in enumerate(people)}
         for head, tail, label in self.story.arcs:
             owner, group, node = self.group_of[head], self.group_of[tail], self.story.nodes[tail]
             said = node.noun.label if node.noun else None
-            if not said or main_type(said) != main_type(label) or group is owner:
+            if not said or main_type(said) != main_type(label) or group in numbers:
                 continue
-            if not owner.name or owner.kind == "description" or group.name:
+            if owner not in numbers or not owner.name:
                 continue
-            if holder := holders.get((owner, label)):
-                self._move(group, holder[0], {tail: holder[1]})
+            if holder := holders.get((numbers[owner], role_of(label), node.gender)):
+                self._move(group, people[holder[0]], {tail: holder[1]})
                 continue
-            word = self._noun(node)
+            # Gatte, Gemahl and Mann are one man.
+            one = label in TAIL_GENDER and node.gender != PLURAL
+            word = LABELS[label].german if one else self._noun(node)
             forms = [_belonging(word, form, owner.kind) for form in owner.forms]
-            self._call(group, _belonging(word, owner.name, owner.kind), forms, "description", node.gender)
-            self.group_of[tail].members[tail] = 1.0
-
-    def _holders(self) -> dict[tuple[Group, str], tuple[Group, float]]:
-        """The one who is, by far the most statements, someone's mother, father or spouse."""
-        support: dict[tuple[Group, str], Counter[Group]] = defaultdict(Counter)
-        for head, tail, label in self.story.arcs:
-            first, second = self.group_of[head], self.group_of[tail]
-            if first is not second and first.name and second.name and label in LABELS:
-                weight = first.members[head] * second.members[tail]
-                back = inverse(label, first.gender)
-                for owner, role, holder in ((first, label, second), (second, back, first)):
-                    if role in ONLY_ONE and holder.gender == TAIL_GENDER[role]:
-                        support[owner, role][holder] += weight  # type: ignore[assignment]
-        holders = {}
-        for key, votes in support.items():
-            holder, weight = votes.most_common(1)[0]
-            if (share := weight / (votes.total() + 0.5)) > 0.65:
-                holders[key] = holder, share
-        return holders
+            name = _belonging(word, owner.name, owner.kind)
+            members = {tail: 1.0} if group.name else group.members | {tail: 1.0}
+            self._move(group, self._named(name, forms, node.gender), members)
 
     def _name_the_rest(self, chains: list[Group]) -> None:
         """Others count if a relation names them, and go by their noun and its sentence."""
@@ -130,18 +102,19 @@ class Cast:
         for group in chains:
             if group in ends and not group.name and (node := self._main_noun(group)):
                 name = f"{self._noun(node)} (Satz {self._sentence(self.story.index[node])})"
-                self._call(group, name, [name], "description", node.gender)
+                self._move(group, self._named(name, [name], node.gender), group.members)
 
-    def _call(self, group: Group, name: str, forms: list[str], kind: str, gender: str) -> None:
-        """Name a chain, unless the corrections know better. Those with one name become one."""
+    def _named(self, name: str, forms: list[str], gender: str) -> Group:
+        """The group with a description, or with the name that the corrections give it."""
         form = next((form for form in forms if form in self.corrections.names), forms[0])
-        corrected = self.corrections.names.get(form, form)
-        if corrected != form and corrected != name:
+        corrected, kind = self.corrections.names.get(form, form), "description"
+        if corrected not in (form, name):
             name, kind = corrected, "name"
-        target = self.named.setdefault(name, Group(name, kind, self.corrections.genders.get(name, gender)))
-        if form not in target.forms:
-            target.forms.append(form)
-        self._move(group, target, group.members)
+        gender = self.corrections.genders.get(name, gender)
+        group = self.named.setdefault(name, Group(name, kind, gender))
+        if form not in group.forms:
+            group.forms.append(form)
+        return group
 
     def _move(self, source: Group, target: Group, members: dict[int, float]) -> None:
         for i, confidence in list(members.items()):
@@ -155,8 +128,9 @@ class Cast:
 
     def _noun(self, node: Mention) -> str:
         word = self.story.text.words[node.end - 1]
-        inflected = node.gender != PLURAL and word.removeprefix(node.word) in ("s", "es", "n", "en", "e")
-        return node.word if inflected else word
+        if node.gender == PLURAL:
+            return re.sub("(?<=der|ger|ner|hne|nde|ste)n$", "", word)  # the dative's -n
+        return node.word if word.removeprefix(node.word) in ("s", "es", "n", "en", "e") else word
 
     def _sentence(self, node: int) -> int:
         return self.story.text.sentence[self.story.nodes[node].start]
@@ -165,12 +139,15 @@ class Cast:
 def _named_group(person: Person) -> Group:
     """The most frequent form is the name, with the given name added: "Anna (Frau Wolter)"."""
     forms = person.spellings
-    name = next((form for form in forms if form != NARRATOR), NARRATOR)
+    names = Counter(mention.spelling for mention in person.mentions if mention.kind == NAME)
+    name = max(names, key=names.__getitem__, default=forms[0])
     given = next((form for form in forms if form in person.givens), None)
     if given and name.split()[0] in person.titles and not person.givens & set(name.split()):
         name = f"{given} ({name})"
-    name = name if person.name is None else person.name
-    return Group(name, "narrator" if name == NARRATOR else "name", person.gender, forms)
+    kind = "name" if names else "narrator" if name == NARRATOR else "title"
+    if person.name not in (None, name):
+        name, kind = person.name or "", "name"
+    return Group(name, kind, person.gender, forms)
 
 
 def _belonging(noun: str, owner: str, kind: str) -> str:

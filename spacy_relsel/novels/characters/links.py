@@ -1,7 +1,7 @@
 """Step one: each node's possible antecedents, and who it is if one follows them back."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,7 +24,10 @@ def traits(story: Story) -> list[list[str]]:
     in_clause: Counter[int] = Counter()
     ranks = {}
     for m in story.mentions:
-        ranks[m] = min(in_sentence[text.sentence[m.start]], 3), min(in_clause[text.clause[m.start]], 2)
+        ranks[m] = (
+            min(in_sentence[text.sentence[m.start]], 3),
+            min(in_clause[text.clause[m.start]], 2),
+        )
         in_sentence[text.sentence[m.start]] += not m.possessive
         in_clause[text.clause[m.start]] += not m.possessive
     tails = {arc.tail for arc in story.arcs}
@@ -81,8 +84,8 @@ def antecedent_choices(story: Story, encoded: np.ndarray) -> Choices:
         (nominal & (kind != NAME) | role, kind == NAME, one, 4),
         (third & (sex != 1), sex == 3, one, 2),
     ]
-    keys = np.unique(np.concatenate([_latest(*source) for source in sources]))
-    i, j = np.divmod(keys, len(nodes))
+    keys = np.sort(np.concatenate([_latest(*source) for source in sources]))
+    i, j = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(nodes))
     # A name is known already. Asking what else it refers to is what links it to other chains.
     open_question = (anchor[i] < 0) | (anchor[i] != anchor[j])
     i, j = i[open_question], j[open_question]
@@ -116,11 +119,13 @@ def antecedent_choices(story: Story, encoded: np.ndarray) -> Choices:
         _bucket(sentence[i] - sentence[j], [0, 1, 2, 3, 4, 6, 10, 20]),
         _bucket(clause[i] - clause[j], [0, 1, 2, 3, 4, 6, 10]),
         np.minimum(quotes[i] - quotes[j], 3) + 4 * told[i] + 8 * told[j],
-        np.where(told[i] | told[j], 0, 1 + np.clip(turn[i] - turn[j], 0, 4) + 5 * (voice[i] == voice[j])),
+        np.where(
+            told[i] | told[j], 0, 1 + np.clip(turn[i] - turn[j], 0, 4) + 5 * (voice[i] == voice[j])
+        ),
         agreement + 5 * (voice[i] == voice[j]),
         (word[i] == word[j]) * (1 + (kind[i] == NOUN) + 2 * (kind[i] == PRON)) + 4 * titled,
         joint,
-        np.isin(keys, arcs) + 2 * np.isin(keys, own_inquit) + 4 * (start[j] > start[i]),
+        _among(keys, arcs) + 2 * _among(keys, own_inquit) + 4 * (start[j] > start[i]),
         _recency(i, (agreement < 2) & (told[i] == told[j]) & (voice[i] == voice[j])),
         _recency(i, (agreement < 2) & nominal[j]),
         _recency(i, (agreement < 2) & told[j] & _subjects(story)[j]),
@@ -156,6 +161,14 @@ def local_share(
     return own / (count(start[known], places) + 2)
 
 
+def _among(ascending: np.ndarray, wanted: list[int]) -> np.ndarray:
+    """`np.isin` without sorting again."""
+    found = np.zeros(len(ascending) + 1, bool)
+    places = ascending.searchsorted(wanted)
+    found[places[np.append(ascending, -1)[places] == wanted]] = True
+    return found[:-1]
+
+
 def _numbered(strings: np.ndarray) -> np.ndarray:
     return np.unique(strings, return_inverse=True)[1]
 
@@ -181,39 +194,39 @@ def _recency(rows: np.ndarray, fits: np.ndarray) -> np.ndarray:
     return fits * np.minimum(so_far[last] - so_far + 1, 5)
 
 
-def propagate(story: Story, links: csr_array, fixed: dict[int, Belief]) -> csr_array:
+def propagate(story: Story, links: csr_array) -> csr_array:
     """Who each node is, (nodes, people + nodes): a mix of its antecedents, or someone new.
 
     Entities of another gender, and those of nodes known to be someone else, lose weight.
     """
     count = len(story.people)
     genders = [person.gender for person in story.people] + [node.gender for node in story.nodes]
-    beliefs = [{n.anchor: 1.0} if n.anchor >= 0 else fixed.get(i) for i, n in enumerate(story.nodes)]
+    beliefs = [{node.anchor: 1.0} if node.anchor >= 0 else {} for node in story.nodes]
     bounds, columns, weights = links.indptr.tolist(), links.indices.tolist(), links.data.tolist()
     for i, node in enumerate(story.nodes):
-        if beliefs[i] is not None:
+        if node.anchor >= 0:
             continue
         belief: Belief = {}
         new = 1.0
         for k in range(bounds[i], bounds[i + 1]):
             new -= weights[k]
-            for entity, p in (beliefs[columns[k]] or {}).items():
+            for entity, p in beliefs[columns[k]].items():
                 belief[entity] = belief.get(entity, 0) + p * weights[k]
         if node.gender in ("m", "f"):
             other = "f" if node.gender == "m" else "m"
             belief = {e: p * 0.1 if genders[e] == other else p for e, p in belief.items()}
         for j in story.distinct[i]:
-            for entity, p in (beliefs[j] or {}).items():
+            for entity, p in beliefs[j].items():
                 if entity in belief:
                     belief[entity] *= 1 - 0.9 * p
         belief[count + i] = max(new - 0.1, 0.001)  # links too weak to keep leave a rest
         floor = 0.03 * sum(belief.values())
         total = sum(p for p in belief.values() if p > floor)
         beliefs[i] = {entity: p / total for entity, p in belief.items() if p > floor}
-    return matrix((belief or {} for belief in beliefs), count + len(beliefs))
+    return matrix(beliefs, count + len(beliefs))
 
 
-def matrix(rows: Iterable[Belief], width: int) -> csr_array:
+def matrix(rows: Iterable[Mapping[int, float]], width: int) -> csr_array:
     bounds, columns, values = [0], list[int](), list[float]()
     for row in rows:
         columns += row

@@ -120,6 +120,8 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
         last = words[-1]
         if len(words) == 1 and (last[0].islower() or _pronoun(re.split("['’]", last)[0])):
             kind = PRON
+        elif last[0].islower() or _is_address(text, words, group):
+            kind = NOUN
         elif votes:
             kind = votes.most_common(1)[0][0]
         elif given_gender(last) or given_gender(last[:-1]):
@@ -130,6 +132,15 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
             kind = NOUN if common or (noun and not noun.compound) else NAME
         for mention in group:
             mention.kind = kind
+
+
+def _is_address(text: Text, words: tuple[str, ...], group: list[Mention]) -> bool:
+    """A person noun is no name if it only occurs in speech ("Signore") or with an article."""
+    noun = lookup(words[-1])
+    plain = noun and not noun.compound and not given_gender(words[-1]) and len(words) < 3
+    if not plain or words[0] == "von":
+        return False
+    return all(text.quote_at[m.start] >= 0 or (m.determiner and len(words) == 1) for m in group)
 
 
 def _describe_pronoun(text: Text, mention: Mention) -> None:
@@ -168,7 +179,9 @@ def _mark_possessive(text: Text, mention: Mention) -> None:
     following = text.words[mention.end]
     before_noun = following[:1].isupper() or word_class(following) == "adjective"
     if mention.kind == PRON:
-        mention.possessive = before_noun and bool(_POSSESSIVE.fullmatch(mention.word.lower().rstrip("?")))
+        mention.possessive = before_noun and bool(
+            _POSSESSIVE.fullmatch(mention.word.lower().rstrip("?"))
+        )
     else:
         mention.possessive = before_noun and text.words[mention.end - 1][-1] in "s'’"
         mention.possessive &= not mention.determiner or mention.determiner.endswith("es")

@@ -1,27 +1,28 @@
-"""Which names belong together: "Baron Wolter", "Wolters" and "Kurt", but not "Frau Wolter"."""
+"""Names taken apart into titles, given name and surname, with the gender of their bearer."""
 
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import NamedTuple
 
 from ..lexicon import lookup
 from ..spelling import normalize
 from .given_names import given_gender
 from .mentions import NAME, NOUN, PLURAL, PRON, Mention
-from .speech import Turn
 from .text import Text
 
 _PARTICLES = frozenset("von v. v vom van de du d' zu zur der des di del la le ten of und .".split())  # noqa: SIM905
-_UNMARRIED = frozenset("Fräulein Frl. Jungfer Mamsell Miß Miss Komtesse Comtesse Baronesse Mademoiselle Demoiselle".split())  # noqa: SIM905
+UNMARRIED = frozenset(
+    "Fräulein Frl. Jungfer Mamsell Miß Miss Komtesse Comtesse Baronesse Mademoiselle Demoiselle".split()
+)  # noqa: SIM905
 _ABBREVIATED = {
     **dict.fromkeys(["Hr", "Hrn", "Mr", "Dr", "Prof"], "m"),
     **dict.fromkeys(["Fr", "Frl", "Mrs", "Mme", "Mlle", "Mad"], "f"),
 }
 # Beside a surname, these single out one member of the family.
-_MEMBERS = frozenset("Vetter Cousin Base Cousine Onkel Oheim Tante Muhme Neffe Nichte Großmutter Großvater".split())  # noqa: SIM905
-_PET_ENDING = re.compile(r"(chen|lein|erl|el|le|li|en|[aeilny])$")
+MEMBERS = frozenset(
+    "Vetter Cousin Base Cousine Onkel Oheim Tante Muhme Neffe Nichte Großmutter Großvater".split()
+)  # noqa: SIM905
 
 
 class Form(NamedTuple):
@@ -79,11 +80,13 @@ class Person:
         return self.others[other] <= tolerance * min(len(self.mentions), len(other.mentions))
 
 
-def find_people(
-    text: Text, mentions: list[Mention], turns: list[Turn], pairs: list[tuple[Mention, Mention]]
-) -> list[Person]:
-    """Group the names by their words. `pairs` are the ends of relations."""
-    titles = {mention.twin: mention for mention in mentions if mention.twin and mention.end == mention.twin.start}
+def find_people(text: Text, mentions: list[Mention]) -> list[Person]:
+    """A person for each form of a name."""
+    titles = {
+        mention.twin: mention
+        for mention in mentions
+        if mention.twin and mention.end == mention.twin.start
+    }
     names = [mention for mention in mentions if mention.kind == NAME]
     written = {m: tuple(text.words[titles.get(m, m).start : m.end]) for m in names}
     reader = _Reader(Counter(written.values()), {m.word for m in mentions if m.kind == NOUN})
@@ -106,14 +109,9 @@ def find_people(
                 owner[noun.twin].votes[noun.gender] += 2
     for form, person in people.items():
         if not form.gender:
-            ending = "f" if re.search("([ae]|chen|in)$", form.given) else "m"
+            ending = "f" if re.search("([ae]|chen)$", form.given) else "m"
             person.votes[ending] += 0.8 if form.given else 1.2 + 0.05 * len(person.mentions)
-
-    for first, second in [*pairs, *_distinct_names(text, names, turns)]:
-        if first in owner and second in owner and owner[first] is not owner[second]:
-            owner[first].others[owner[second]] += 1
-            owner[second].others[owner[first]] += 1
-    return _join(list(people.values()))
+    return list(people.values())
 
 
 class _Reader:
@@ -128,24 +126,31 @@ class _Reader:
         self.as_surname: Counter[str] = Counter()
         for words, count in names.items():
             titles, parts, noble = self.parsed[words]
-            formal = noble or len(parts) > 1 or bool({"Herr", "Frau"}.intersection(titles))
             if len(parts) > 1:
-                self.as_surname[parts[0]] -= 2 * count
-            if formal or (titles and not (_UNMARRIED | _MEMBERS).intersection(titles)):
-                self.as_surname[parts[-1]] += count * (len(parts) > 1 or not given_gender(parts[-1]))
+                self.as_surname[parts[0]] -= 10 * count
+            if given_gender(parts[-1]) and 5 * count < self.counts[parts[-1]]:
+                continue
+            if noble or len(parts) > 1:
+                self.as_surname[parts[-1]] += 10 * count
+            elif titles and not given_gender(parts[-1]) and not (UNMARRIED | MEMBERS) & {*titles}:
+                self.as_surname[parts[-1]] += 1
 
-    def read(self, words: tuple[str, ...], before: str, article: str) -> tuple[Form, str, list[str]]:
+    def read(
+        self, words: tuple[str, ...], before: str, article: str
+    ) -> tuple[Form, str, list[str]]:
         """The form, the spelling that tables list it under, and the titles."""
         titles, parts, noble = self.parsed[words]
         given, surname = parts[0], parts[-1]
         if len(parts) == 1:
             given, surname = ("", surname) if noble or self.as_surname[surname] > 0 else (given, "")
-        spelling = " ".join([*map(_uninflected, words[:-1]), self._stem(words[-1])]).replace(" .", ".")
+        spelling = " ".join([*map(_uninflected, words[:-1]), self._stem(words[-1])]).replace(
+            " .", "."
+        )
         gender = next(filter(None, map(_title_gender, titles)), "")
         member = ""
         if not given:
-            marked = [t for t in titles if t in _MEMBERS or t in _UNMARRIED]
-            member = "Fräulein" if _UNMARRIED.intersection(marked) else "".join(marked[:1])
+            marked = [t for t in titles if t in MEMBERS or t in UNMARRIED]
+            member = "Fräulein" if UNMARRIED.intersection(marked) else "".join(marked[:1])
             if before in ("junge", "jungen", "kleine", "kleinen") and article:
                 member, spelling = "jung", f"{spelling} (jung)"
             if article == "die" and not titles:
@@ -166,7 +171,12 @@ class _Reader:
         if given_gender(word):
             return False
         noun = lookup(word)
-        if word.rstrip(".") in _ABBREVIATED or word.lower() in _PARTICLES or word[0].islower() or (noun and not noun.compound):
+        if (
+            word.rstrip(".") in _ABBREVIATED
+            or word.lower() in _PARTICLES
+            or word[0].islower()
+            or (noun and not noun.compound)
+        ):
             return True
         return word not in self.alone and (bool(noun) or word.removesuffix("s") in self.nouns)
 
@@ -177,15 +187,15 @@ class _Reader:
         if given_gender(word):
             return word
         own = self.counts[normalize(word)]
-        for ending in ("s", "ns", "ens", "n", "en"):
-            stem = word.removesuffix(ending)
-            known = self.counts[normalize(stem)]
-            if stem != word and len(stem) > 2:
-                if known > own or (known and ending == "s" and 3 * known > own):
-                    return stem
-                if given_gender(stem) and (own < 5 or ending == "s"):
-                    return stem
-        return word
+        stems = [
+            word.removesuffix(end) for end in ("s", "ns", "ens", "n", "en") if word.endswith(end)
+        ]
+        stem = max(
+            (s for s in stems if len(s) > 2), key=lambda s: self.counts[normalize(s)], default=word
+        )
+        known, genitive = self.counts[normalize(stem)], word.endswith("s")
+        common = known * (3 if genitive else 1) > own
+        return stem if common or (given_gender(stem) and (genitive or own < 5)) else word
 
 
 def _lemma(title: str) -> str:
@@ -228,76 +238,3 @@ def _vote(person: Person, form: Form, text: Text, window: list[Mention]) -> None
         if mention.word in ("er", "sie") and not same_clause:
             person.votes[mention.gender] += 0.8
             break
-
-
-def _distinct_names(
-    text: Text, names: list[Mention], turns: list[Turn]
-) -> list[tuple[Mention, Mention]]:
-    """Names that follow each other in a sentence, and speakers with the names that they use."""
-    pairs = [
-        (first, second)
-        for first, second in zip(names, names[1:], strict=False)
-        if text.clause[first.start] == text.clause[second.start] and first.end < second.start
-    ]
-    for turn in turns:
-        if turn.inquit:
-            pairs += [(turn.inquit, mention) for mention in turn.inside if mention.kind == NAME]
-    return pairs
-
-
-def _join(people: list[Person]) -> list[Person]:
-    """Merge by shared words, the surest kind of match and the most frequent names first."""
-    for keys, tolerance in (
-        (_same_words, 0.5),
-        (_same_given, 0.25),
-        (_same_surname, 0.04),
-        (_pet_names, 0.02),
-    ):
-        groups = defaultdict(list)
-        people = sorted((p for p in people if p.mentions), key=lambda p: -len(p.mentions))
-        for person in people:
-            for key in sorted(keys(person)):
-                groups[key].append(person)
-        for group in groups.values():
-            for first, second in combinations(group[:20], 2):
-                alive = first.mentions and second.mentions
-                if alive and first.may_be(second, tolerance) and _fits(first, second, keys is _pet_names):
-                    first.absorb(second)
-    return [person for person in people if person.mentions]
-
-
-def _same_words(person: Person) -> set[tuple[str, ...]]:
-    return {(form.given, form.surname, form.member) for form in person.forms}
-
-
-def _same_given(person: Person) -> set[str]:
-    return person.givens
-
-
-def _same_surname(person: Person) -> set[str]:
-    return person.surnames
-
-
-def _pet_names(person: Person) -> set[str]:
-    stems = (_PET_ENDING.sub("", given) for given in person.givens)
-    folded = {stem.translate(str.maketrans("äöüC", "aouK")) for stem in stems if len(stem) > 2}
-    return {f"{stem} {person.gender == 'm'}" for stem in folded}
-
-
-def _fits(first: Person, second: Person, pet: bool) -> bool:
-    """Whether the rest of two names agrees. A woman may change her surname."""
-    if first.surnames and second.surnames and not first.surnames & second.surnames:
-        if pet or first.gender != "f":
-            return False
-    if first.givens and second.givens:
-        return pet or bool(first.givens & second.givens)
-    members = [{form.member for form in p.forms if not form.given} for p in (first, second)]
-    if not first.givens and not second.givens:
-        return bool(members[0] & members[1]) and (first.gender == "f") == (second.gender == "f")
-    full, bare = (first, second) if first.givens else (second, first)
-    member = min(members[bare is second], default="")
-    if full.titles.keys() & _MEMBERS or member in _MEMBERS:
-        return member in full.titles
-    if full.gender == "f" and not member:  # "Frau Wolter" is seldom Fräulein Anna Wolter
-        return bool(full.titles.keys() & bare.titles.keys()) or not full.titles.keys() & _UNMARRIED
-    return True

@@ -43,6 +43,14 @@ class Ranker(nn.Module):
         for table in (self.node, self.candidate, self.codes):
             nn.init.normal_(table.weight, std=0.05)
 
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Ranker":
+        vocabulary, codes = len(arrays["node.weight"]), len(arrays["codes.weight"]) // CODES
+        with torch.random.fork_rng([]):  # Loading shouldn't disturb a caller's seeded run.
+            ranker = cls(vocabulary, codes, arrays["values.weight"].shape[1])
+        ranker.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        return ranker
+
     def forward(self, choices: Choices) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Each pair's probability, each node's probability of none, and each pair's node."""
         rows, row = map(torch.from_numpy, np.unique(choices.rows, return_inverse=True))
@@ -52,7 +60,9 @@ class Ranker(nn.Module):
         codes = torch.from_numpy(choices.codes) + CODES * torch.arange(choices.codes.shape[1])
         hidden = self.codes(codes) + self.values(torch.from_numpy(choices.values))
         hidden = hidden + node.index_select(0, row) + candidate.index_select(0, column)
-        pair, none = (s.squeeze(1).clamp(-30, 30).exp() for s in (self.pair(hidden), self.none(node)))
+        pair, none = (
+            s.squeeze(1).clamp(-30, 30).exp() for s in (self.pair(hidden), self.none(node))
+        )
         total = none.index_add(0, row, pair)
         return pair / total[row], none / total, row
 
@@ -67,7 +77,13 @@ class Ranker(nn.Module):
         return np.concatenate([np.zeros(0, np.float32), *parts])
 
 
-def fit(examples: Sequence[tuple[Choices, np.ndarray]], vocabulary: int, dropout: Sequence[float], epochs: int, seed: int) -> Ranker:
+def fit(
+    examples: Sequence[tuple[Choices, np.ndarray]],
+    vocabulary: int,
+    dropout: Sequence[float],
+    epochs: int,
+    seed: int,
+) -> Ranker:
     """Maximise the probability of each node's right candidates, or of none if it has none."""
     torch.manual_seed(seed)
     first = examples[0][0]
@@ -79,7 +95,9 @@ def fit(examples: Sequence[tuple[Choices, np.ndarray]], vocabulary: int, dropout
         for batch in choices.batches(200)
     ]
     optimizer = torch.optim.AdamW(ranker.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, epochs * len(batches), pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, 6e-3, epochs * len(batches), pct_start=0.1
+    )
     for _ in range(epochs):
         for index in torch.randperm(len(batches)).tolist():
             choices, right = batches[index]

@@ -1,27 +1,25 @@
 """From a story to each mention's character, with a probability."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from scipy.sparse import csr_array
 
 from ...errors import check_format
 from ...files import replacing
 from .corrections import Corrections
-from .evidence import best, known, person_choices
+from .evidence import known, person_choices
 from .links import antecedent_choices, propagate, traits
-from .mentions import NOUN
 from .names import Person
-from .ranker import CODES, Choices, Ranker
+from .ranker import Choices, Ranker
 from .story import Story
 
 FORMAT = 1
 WEIGHTS = Path(__file__).with_name("weights.npz")
+_PARTS = ("antecedents", "people")
 
 
 class Resolution(NamedTuple):
@@ -32,97 +30,66 @@ class Resolution(NamedTuple):
 
 @dataclass
 class Resolver:
-    """One ranker for antecedents, and one for each round of weighing the book's evidence."""
-
     vocabulary: dict[str, int]
-    rankers: Sequence[Ranker]
+    antecedents: Ranker
+    people: Ranker
 
     def __call__(self, story: Story, corrections: Corrections | None = None) -> Resolution:
+        nobody = csr_array((len(story.nodes), 0))
         if not story.mentions:
-            return Resolution(*[csr_array((len(story.nodes), 0))] * 3)
-        state = State(story, self.encode(story))
-        state.link(self.rankers[0], corrections)
-        for ranker in self.rankers[1:] if story.people else ():
-            state.weigh(ranker, state.choices())
-        return state.resolution()
-
-    def encode(self, story: Story) -> np.ndarray:
-        number = self.vocabulary.get
-        return np.array([[number(trait, 0) for trait in row] for row in traits(story)], np.int32)
+            return Resolution(nobody, nobody, nobody)
+        encoded = encode(story, self.vocabulary)
+        links, chains = link(story, encoded, self.antecedents, corrections)
+        count, people = len(story.people), nobody
+        if count:
+            people = known(story) + _table(
+                self.people, person_choices(story, encoded, links, chains)
+            )
+        return Resolution(people, chains[:, count:], links)
 
     def save(self, path: Path) -> None:
         weights = {
-            f"{index}/{name}": tensor.numpy().astype(np.float16)
-            for index, ranker in enumerate(self.rankers)
-            for name, tensor in ranker.state_dict().items()
+            f"{part}/{name}": tensor.numpy().astype(np.float16)
+            for part in _PARTS
+            for name, tensor in getattr(self, part).state_dict().items()
         }
         with replacing(path) as draft, draft.open("wb") as file:
-            header = {"format": FORMAT, "rankers": len(self.rankers), "traits": [*self.vocabulary]}
-            np.savez_compressed(file, **header, **weights)
+            np.savez_compressed(file, format=FORMAT, traits=list(self.vocabulary), **weights)
 
     @classmethod
     def load(cls, path: Path = WEIGHTS) -> "Resolver":
         with np.load(path) as stored:
             check_format(str(path), stored["format"].item(), FORMAT)
             vocabulary = {trait: i for i, trait in enumerate(stored["traits"].tolist())}
-            rankers = []
-            for i in range(stored["rankers"]):
-                codes, values = len(stored[f"{i}/codes.weight"]), stored[f"{i}/values.weight"].shape[1]
-                with torch.random.fork_rng([]):
-                    ranker = Ranker(len(vocabulary), codes // CODES, values)
-                ranker.load_state_dict({k: torch.tensor(stored[f"{i}/{k}"]) for k in ranker.state_dict()})
-                rankers.append(ranker)
-        return cls(vocabulary, rankers)
+            states = (
+                {key.split("/")[1]: stored[key] for key in stored if key.startswith(f"{part}/")}
+                for part in _PARTS
+            )
+            return cls(vocabulary, *map(Ranker.from_arrays, states))
 
 
-class State:
-    """A story on its way through the rankers. Training stops between the steps."""
-
-    def __init__(self, story: Story, encoded: np.ndarray) -> None:
-        self.story, self.encoded = story, encoded
-        self.current: csr_array | None = None
-
-    def link(self, ranker: Ranker, corrections: Corrections | None = None) -> None:
-        story = self.story
-        choices = antecedent_choices(story, self.encoded)
-        self.links = _table(choices, ranker.predict(choices), len(story.nodes))
-        self.chains = propagate(story, self.links, {})
-        people = list(story.people)
-        _merge_linked(story, self.links @ self.chains[:, : len(people)])
-        if corrections:
-            corrections.regroup(story)
-        if story.people != people or corrections:
-            self.chains = propagate(story, self.links, {})
-
-    def choices(self) -> Choices:
-        """The people that each node might be. Nouns that a round has settled now pass that on."""
-        story, current = self.story, self.current
-        if current is None:
-            current = self.chains[:, : len(story.people)]
-        else:
-            person, p = (array.tolist() for array in best(current))
-            settled = {
-                i: {person[i]: p[i], len(story.people) + i: 1 - p[i]}
-                for i, node in enumerate(story.nodes)
-                if p[i] > 0.4 and (node.kind == NOUN or node.cue == "called")
-            }
-            self.chains = propagate(story, self.links, settled)
-        return person_choices(story, self.encoded, self.links, self.chains, current)
-
-    def weigh(self, ranker: Ranker, choices: Choices) -> None:
-        found = _table(choices, ranker.predict(choices), len(self.story.people))
-        self.current = known(self.story) + found
-
-    def resolution(self) -> Resolution:
-        count = len(self.story.people)
-        people = self.chains[:, :count] if self.current is None else self.current
-        return Resolution(people, self.chains[:, count:], self.links)
+def encode(story: Story, vocabulary: dict[str, int]) -> np.ndarray:
+    number = vocabulary.get
+    return np.array([[number(trait, 0) for trait in row] for row in traits(story)], np.int32)
 
 
-def _table(choices: Choices, probabilities: np.ndarray, width: int) -> csr_array:
+def link(
+    story: Story, encoded: np.ndarray, ranker: Ranker, corrections: Corrections | None = None
+) -> tuple[csr_array, csr_array]:
+    """Links and chains. On the way, the story's people get their last merges and corrections."""
+    links = _table(ranker, antecedent_choices(story, encoded))
+    chains, people = propagate(story, links), story.people
+    _merge_linked(story, links @ chains[:, : len(people)])
+    if corrections:
+        corrections.regroup(story)
+    return links, chains if story.people == people else propagate(story, links)
+
+
+def _table(ranker: Ranker, choices: Choices) -> csr_array:
+    probabilities = ranker.predict(choices)
     kept = probabilities > 0.015
     cells = choices.rows[kept], choices.columns[kept]
-    return csr_array((probabilities[kept], cells), (len(choices.nodes), width))
+    return csr_array((probabilities[kept], cells), (len(choices.nodes), len(choices.candidates)))
 
 
 def _merge_linked(story: Story, incoming: csr_array) -> None:
@@ -137,19 +104,17 @@ def _merge_linked(story: Story, incoming: csr_array) -> None:
     for count, a, b in zip(counts.data.tolist(), counts.row, counts.col, strict=True):
         if a != b:
             votes[people[a]].append((count, people[b]))
+    least = 0.7 + len(story.text.words) / 40_000  # chance links add up in a long book
     for called, bearers in votes.items():
-        spoken = sum(mention.turn >= 0 for mention in called.mentions)
-        if not called.forms or spoken < 0.75 * len(called.mentions):
+        if not called.forms or not called.mentions:
             continue
         possible = [(count, p) for count, p in bearers if p.mentions and _may_bear(p, called)]
         count, bearer = max(possible, key=lambda vote: vote[0], default=(0, called))
-        LOG.append((count, sum(c for c, _ in bearers), sum(c for c, _ in possible), called.spellings[:3], len(called.mentions), bearer.spellings[:3], called.others[bearer]))
-        if count > 0.5 + 0.3 * sum(count for count, _ in bearers):
+        calls = sum(mention.cue == "vocative" for mention in called.mentions) / len(called.mentions)
+        rivals, everyone = (sum(count for count, _ in each) for each in (possible, bearers))
+        if calls >= 0.3 and count > max(least, 0.6 * rivals, 0.2 * everyone):
             bearer.absorb(called)
     story.set_people([person for person in people if person.mentions])
-
-
-LOG = []
 
 
 def _may_bear(person: Person, name: Person) -> bool:

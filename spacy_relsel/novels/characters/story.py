@@ -8,11 +8,13 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ...relation import NA, Record
+from .aliases import join_names, tell_apart
 from .appositions import pair_twins
 from .mentions import NAME, PRON, Mention, describe
 from .names import Person, find_people
 from .speech import find_turns
 from .text import Text
+from .titles import find_titled, join_titled
 
 NARRATOR = "Ich (Erzählfigur)"
 
@@ -40,8 +42,11 @@ class Story:
             if label != NA and (head[0], head[1]) in at and (tail[0], tail[1]) in at
         ]
         pairs = [(head.twin or head, tail.twin or tail) for head, tail, _ in ends]
-        people = find_people(self.text, self.mentions, self.turns, pairs)
-        self.set_people([*people, *self._narrator()])
+        named, narrator = find_people(self.text, self.mentions), self._narrator()
+        titled = find_titled(self.mentions, {tail for _, tail, _ in ends}, len(self.text.words))
+        tell_apart([*named, *titled, *narrator], self.text, self.turns, pairs)
+        named = join_names(named)
+        self.set_people([*named, *join_titled(titled, named), *narrator])
 
         roles = [role for turn in self.turns for role in (turn.speaker, turn.addressee)]
         self.nodes = sorted([*self.mentions, *roles], key=lambda node: node.order)
@@ -89,7 +94,9 @@ class Story:
             for mention in turn.inside:
                 if mention.person != "I" and mention.kind != PRON or mention.gender:
                     pairs.append((turn.speaker, mention))
-                    if mention.cue != "vocative" and (mention.kind == NAME or mention.gender and mention.kind == PRON):
+                    if mention.cue != "vocative" and (
+                        mention.kind == NAME or mention.gender and mention.kind == PRON
+                    ):
                         pairs.append((turn.addressee, mention))
         distinct: list[list[int]] = [[] for _ in self.nodes]
         numbered = [(self.index[first], self.index[second]) for first, second in pairs]

@@ -67,7 +67,9 @@ class Text:
     def _is_title(self, quote: Quote) -> bool:
         """As in: im »Goldenen Löwen«."""
         short = quote.end - quote.start < 6
-        return short and self.words[quote.start - 1].isalpha() and self.words[quote.end - 1].isalpha()
+        return (
+            short and self.words[quote.start - 1].isalpha() and self.words[quote.end - 1].isalpha()
+        )
 
 
 def _padded(numbers: np.ndarray) -> list[int]:

@@ -8,14 +8,16 @@ from spacy.tokens import Doc
 
 from ...relation import get_mentions, get_records
 from ..standoff import KEY
+from .evidence import person_choices
 from .links import DROPOUT, antecedent_choices, traits
 from .mentions import Mention
 from .ranker import Choices, Ranker, fit
-from .resolver import Resolver, State
+from .resolver import Resolver, encode, link
 from .story import Story
 
+Example = tuple[Choices, np.ndarray]  # with whether each pair is right
+
 FOLDS = 4
-ROUNDS = 2
 LINK_EPOCHS = 7
 PERSON_EPOCHS = 4
 MIN_COUNT = 25  # of a trait
@@ -29,29 +31,25 @@ def read_story(doc: Doc) -> Story:
 def train(docs: Sequence[Doc], seed: int = 0) -> tuple[Resolver, list[Resolver]]:
     """A resolver from all docs, and for each fold (`docs[k::FOLDS]`) one fitted without it.
 
-    Each step learns from what the step before makes of docs that it hasn't seen, so that its
+    The second ranker learns from what the first makes of docs that it hasn't seen, so that its
     probabilities hold for new books.
     """
     stories = [read_story(doc) for doc in docs]
     vocabulary = _vocabulary(stories)
-    steps: list[list[Ranker]] = []
+    encoded = [encode(story, vocabulary) for story in stories]
 
-    def fit_step(examples: list[tuple[Choices, np.ndarray]], dropout: list[float], epochs: int) -> list[Ranker]:
-        """Returns each doc's held-out ranker."""
-        parts = [[e for i, e in enumerate(examples) if i % FOLDS != k] for k in range(FOLDS + 1)]
-        steps.append([fit(part, len(vocabulary), dropout, epochs, seed) for part in parts])
-        return [steps[-1][i % FOLDS] for i in range(len(examples))]
+    def fit_folds(examples: list[Example], dropout: list[float], epochs: int) -> list[Ranker]:
+        """The last leaves nothing out."""
+        parts = ([e for i, e in enumerate(examples) if i % FOLDS != k] for k in range(FOLDS + 1))
+        return [fit(part, len(vocabulary), dropout, epochs, seed) for part in parts]
 
-    states = [State(story, Resolver(vocabulary, []).encode(story)) for story in stories]
-    rankers = fit_step([_antecedent_example(state) for state in states], DROPOUT, LINK_EPOCHS)
-    for state, ranker in zip(states, rankers, strict=True):
-        state.link(ranker)
-    for _ in range(ROUNDS):
-        choices = [state.choices() for state in states]
-        rankers = fit_step([_person_example(s.story, c) for s, c in zip(states, choices, strict=True)], [0.1], PERSON_EPOCHS)
-        for state, ranker, own in zip(states, rankers, choices, strict=True):
-            state.weigh(ranker, own)
-    *held_out, whole = (Resolver(vocabulary, rankers) for rankers in zip(*steps, strict=True))
+    first = fit_folds(list(map(_antecedent_example, stories, encoded)), DROPOUT, LINK_EPOCHS)
+    examples = [
+        _person_example(story, traits, first[i % FOLDS])
+        for i, (story, traits) in enumerate(zip(stories, encoded, strict=True))
+    ]
+    second = fit_folds(examples, [0.1], PERSON_EPOCHS)
+    *held_out, whole = (Resolver(vocabulary, *pair) for pair in zip(first, second, strict=True))
     return whole, held_out
 
 
@@ -72,17 +70,20 @@ def _gold(story: Story) -> np.ndarray:
     gold = {mention: _entity([mention]) for mention in story.mentions}
     for turn in story.turns:
         for role, cues in ((turn.speaker, [turn.inquit]), (turn.addressee, turn.vocatives)):
-            gold[role] = _entity([m for m in turn.inside if m.person == role.person]) or _entity(cues)
+            gold[role] = _entity([m for m in turn.inside if m.person == role.person]) or _entity(
+                cues
+            )
     return np.array([gold[node] for node in story.nodes])
 
 
-def _antecedent_example(state: State) -> tuple[Choices, np.ndarray]:
-    gold, choices = _gold(state.story), antecedent_choices(state.story, state.encoded)
+def _antecedent_example(story: Story, encoded: np.ndarray) -> Example:
+    gold, choices = _gold(story), antecedent_choices(story, encoded)
     choices = choices.keep((gold[choices.rows] != "") & (gold[choices.columns] != ""))
     return choices, gold[choices.rows] == gold[choices.columns]
 
 
-def _person_example(story: Story, choices: Choices) -> tuple[Choices, np.ndarray]:
-    gold, people = _gold(story), np.array([_entity(p.mentions) for p in story.people], dtype=str)
+def _person_example(story: Story, encoded: np.ndarray, antecedents: Ranker) -> Example:
+    choices = person_choices(story, encoded, *link(story, encoded, antecedents))
+    gold, people = _gold(story), np.array([_entity(person.mentions) for person in story.people])
     choices = choices.keep(gold[choices.rows] != "")
     return choices, gold[choices.rows] == people[choices.columns]
