@@ -1,8 +1,9 @@
 """How much labelling uncertainty saves: `relsel label simulate` on DROC, over five seeds.
 
-    python benchmarks/labelling.py droc-dev.jsonl [--standoff LABELS] [--words LIST]
+    python benchmarks/labelling.py droc-dev.jsonl [--standoff LABELS] [--lexicon]
 
 Each seed draws the fragments for the pool until it has 1,000 sentences; the others are the test.
+With --lexicon, the word list is every form of the German lexicon's relational nouns in the text.
 """
 
 import json
@@ -17,7 +18,9 @@ import typer
 from spacy_relsel.active.sentence import split
 from spacy_relsel.cli import label
 from spacy_relsel.corpus import write_corpus
+from spacy_relsel.corpus.tables import write_table
 from spacy_relsel.novels.droc import read_droc
+from spacy_relsel.novels.lexicon import lookup
 from spacy_relsel.novels.standoff import KEY
 from spacy_relsel.relation import get_relations
 
@@ -27,12 +30,14 @@ POOL = 1000
 def main(
     droc: Path,
     standoff: Path | None = None,
-    words: Path | None = None,
+    lexicon: bool = False,
     seeds: int = 5,
     plot: Path | None = None,
 ) -> None:
     docs = read_droc(droc, spacy.blank("de").vocab, standoff)
     sizes = np.array([len(list(split(doc, KEY, with_rows=True))) for doc in docs])
+    forms = sorted({token.text for doc in docs for token in doc if token.is_title})
+    hints = [(form, noun.label) for form in forms if (noun := lookup(form)) and noun.label]
     runs = []
     for seed in range(seeds):
         order = np.random.default_rng(seed).permutation(len(docs))
@@ -40,6 +45,8 @@ def main(
         parts = [docs[i] for i in order[:cut]], [docs[i] for i in order[cut:]]
         with tempfile.TemporaryDirectory() as folder:
             pool, test, output = (Path(folder, n) for n in ("pool.spacy", "test.spacy", "out.json"))
+            write_table(Path(folder, "words.csv"), ["word", "label"], hints)
+            words = Path(folder, "words.csv") if lexicon else None
             write_corpus(parts[0], pool)
             write_corpus(parts[1], test)
             label.simulate(

@@ -49,11 +49,12 @@ def main(droc: Path, standoff: Path, folder: Path, pool: int = 200_000, size: in
             words[drawn[i]] if drawn[i] < len(words) and i not in fixed else word
             for i, word in enumerate(sentence.words)
         ]
-        spaces = [*sentence.spaces[:-1], True, False]
-        return sentence._replace(words=[*varied, str(number)], spaces=spaces).to_doc(nlp.vocab)
+        varied += map(str, divmod(number, len(originals)))  # which copy of which sentence
+        spaces = [*sentence.spaces[:-1], True, True, False]
+        return sentence._replace(words=varied, spaces=spaces).to_doc(nlp.vocab)
 
     def variants() -> Iterator[Doc]:
-        return (variant(*each) for each in islice(cycle(enumerate(originals)), pool))
+        return (variant(*each) for each in enumerate(islice(cycle(originals), pool)))
 
     if not folder.exists():
         labels = folder.with_suffix(".labels.txt")

@@ -64,13 +64,15 @@ def seed(
     from ..active import judgments, loop
     from ..corpus import is_corpus, read_corpus, read_texts
     from ..corpus.language import load_language
+    from ..files import kind_of
     from ..novels.books import find_books, read_book
 
     nlp = novels.load() if model == "novels" else load_language(lang, model)
     if selection:
         rounds = judgments.seed_judgments(folder, read_corpus(pool, nlp), nlp.lang, selection, size)
     else:
-        if "character_mentions" in nlp.pipe_names and pool.suffix not in (".spacy", ".jsonl"):
+        if "character_mentions" in nlp.pipe_names and kind_of(pool) not in (".spacy", ".jsonl"):
+            nlp.max_length = novels.MAX_LENGTH
             docs = loop.find_mentions(nlp, (read_book(book).text for book in find_books([pool])))
         elif is_corpus(pool):
             docs = read_corpus(pool, nlp)
