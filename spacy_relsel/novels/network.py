@@ -23,7 +23,7 @@ _CLOSE_KIN = {"hasParent", "hasSibling", "hasGrandparent", "hasUncle", "hasParen
 _CLOSE_KIN |= {"hasStepOrFosterParent", "hasAncestor"}
 _PARTNERS = {"hasSpouse", "hasFiance", "hasLover", "hasSuitor", "hasFormerPartner", "loves"}
 _OTHER_KIN = {"hasCousin", "hasSiblingInLaw"}
-# The label by which a pair of inverses is known. Those left out are their own inverse, or have none.
+# The label by which a pair of inverses is known. The others are their own inverse or have none.
 _UPWARDS = _CLOSE_KIN | {
     "hasMaster",
     "hasSuperior",

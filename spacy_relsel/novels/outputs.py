@@ -66,7 +66,8 @@ def write_report(path: Path, book: Book, graph: nx.MultiDiGraph) -> None:
         edges.append({
             "head": index[head], "tail": index[tail], "type": kind, "label": label,
             "german": LABELS[label].german if label in LABELS else label,
-            "mutual": label in SYMMETRIC, "confidence": edge["confidence"], "weight": edge["weight"],
+            "mutual": label in SYMMETRIC, "confidence": edge["confidence"],
+            "weight": edge["weight"],
             "evidence": [_evidence(book, statement) for statement in edge["evidence"]],
         })  # fmt: skip
     nodes = [{"name": name, **node} for name, node in graph.nodes(data=True)]

@@ -9,7 +9,7 @@ for (const edge of network.edges) {
   edge.tail = network.nodes[edge.tail];
   edge.colour = network.colours[edge.type];
 }
-network.edges.sort((a, b) => b.weight - a.weight);
+network.edges.sort((a, b) => b.weight * b.confidence - a.weight * a.confidence);
 const hasName = node => node.kind !== "description";
 const percent = share => `${Math.round(100 * share)}%`;
 const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;

@@ -14,34 +14,33 @@ def pair_twins(text: Text, mentions: list[Mention]) -> None:
     """Extend the phrases, and set each noun's `twin`."""
     heads = [m for m in mentions if m.kind != PRON]
     for first, second in zip(heads, heads[1:], strict=False):
-        gap = text.words[first.end : min(second.start, first.end + 4)]
-        if first.possessive and second.kind == NOUN and not second.determiner:
-            if all(word_class(word) == "adjective" for word in gap):  # "Karls alte Mutter"
-                second.left = first.left
-        elif first.kind == NOUN and second.kind == NAME and not gap and first.gender != PLURAL:
-            genitive = text.words[second.end - 1].endswith("s") and not first.determiner.endswith(
-                "es"
-            )
-            if (
-                genitive and first.determiner and first.noun and first.noun.label
-            ):  # "der Sohn Karls"
-                first.right = second.right
-            elif first.noun and (
-                not first.determiner or (first.noun.label and not first.noun.weak)
-            ):
-                first.twin, second.left, second.order = second, first.left, first.order - 0.01
-        elif first.kind == NOUN and text.words[first.end : second.left] in ([], ["von"]):
-            if second.determiner.endswith(_GENITIVES) or "von" in gap:
-                first.right = second.right
-
+        _attach(text, first, second)
     heads = [m for m in heads if not m.twin and not m.possessive]
     for index, second in enumerate(heads):
         for first in heads[max(index - 2, 0) : index]:
             noun, name = (first, second) if first.kind == NOUN else (second, first)
-            if (noun.kind, name.kind) == (NOUN, NAME) and not noun.twin:
-                if _equates(text, first, second) and _agree(noun, name):
-                    noun.twin = name
-                    name.order = min(name.order, noun.order - 0.01)
+            free = (noun.kind, name.kind) == (NOUN, NAME) and not noun.twin
+            if free and _agree(noun, name) and _equates(text, first, second):
+                noun.twin, name.order = name, min(name.order, noun.order - 0.01)
+
+
+def _attach(text: Text, first: Mention, second: Mention) -> None:
+    """Join two neighbours that form one phrase."""
+    gap = text.words[first.end : min(second.start, first.end + 4)]
+    noun = first.noun
+    if first.possessive and second.kind == NOUN and not second.determiner:
+        if all(word_class(word) == "adjective" for word in gap):  # "Karls alte Mutter"
+            second.left = first.left
+    elif noun and second.kind == NAME and not gap and first.gender != PLURAL:
+        genitive = text.words[second.end - 1].endswith("s") and not first.determiner.endswith("es")
+        if genitive and first.determiner and noun.label:  # "der Sohn Karls"
+            first.right = second.right
+        elif not first.determiner or (noun.label and not noun.weak):  # "sein Sohn Karl"
+            first.twin, second.left, second.order = second, first.left, first.order - 0.01
+    elif first.kind == NOUN and second.left - first.end < 2:
+        genitive = second.left == first.end and second.determiner.endswith(_GENITIVES)
+        if genitive or gap[:1] == ["von"]:  # "der Sohn des Wirts"
+            first.right = second.right
 
 
 def bridge(text: Text, first: Mention, second: Mention) -> str:
@@ -71,11 +70,9 @@ def _equates(text: Text, first: Mention, second: Mention) -> bool:
         return False
     if first.kind == NAME:  # "Kurt, sein Freund," but not the call "Kurt, der Vater kommt"
         return (closed or after == "und") and second.left < second.start
-    return (
-        closed
-        and first.left < first.start
-        and (second.left < second.start or after == "," or text.quote_at[first.start] < 0)
-    )
+    called = text.quote_at[first.start] >= 0 and second.left == second.start
+    called &= after != "," or text.words[second.start] in ("Herr", "Frau", "Fräulein")
+    return closed and first.left < first.start and not called
 
 
 def _agree(noun: Mention, name: Mention) -> bool:

@@ -13,7 +13,7 @@ from .evidence import best
 from .mentions import NAME, NOUN, PLURAL, Mention
 from .names import Person
 from .resolver import Resolution
-from .roles import find_holders, role_of
+from .roles import Roles, role_of
 from .story import NARRATOR, Story
 
 KINDS = ["name", "narrator", "title", "description"]
@@ -76,16 +76,19 @@ class Cast:
 
     def _describe_relatives(self, people: list[Group], probabilities: csr_array) -> None:
         """Call an open end "Effis Mutter", or by her name if the book as a whole gives it."""
-        holders = find_holders(self.story, probabilities)
+        roles = Roles(self.story, probabilities)
         numbers = {group: number for number, group in enumerate(people)}
         for head, tail, label in self.story.arcs:
             owner, group, node = self.group_of[head], self.group_of[tail], self.story.nodes[tail]
             said = node.noun.label if node.noun else None
-            if not said or main_type(said) != main_type(label) or group in numbers:
+            if not said or main_type(said) != main_type(label) or owner not in numbers:
                 continue
-            if owner not in numbers or not owner.name:
+            role = numbers[owner], role_of(label), node.gender
+            if not owner.name or node.anchor >= 0:
                 continue
-            if holder := holders.get((numbers[owner], role_of(label), node.gender)):
+            if group in numbers and not roles.speak_against(role, numbers[group]):
+                continue
+            if holder := roles.holders.get(role):
                 self._move(group, people[holder[0]], {tail: holder[1]})
                 continue
             # Gatte, Gemahl and Mann are one man.
@@ -93,7 +96,7 @@ class Cast:
             word = LABELS[label].german if one else self._noun(node)
             forms = [_belonging(word, form, owner.kind) for form in owner.forms]
             name = _belonging(word, owner.name, owner.kind)
-            members = {tail: 1.0} if group.name else group.members | {tail: 1.0}
+            members = {tail: 1.0} if group.forms else group.members | {tail: 1.0}
             self._move(group, self._named(name, forms, node.gender), members)
 
     def _name_the_rest(self, chains: list[Group]) -> None:
@@ -129,7 +132,7 @@ class Cast:
     def _noun(self, node: Mention) -> str:
         word = self.story.text.words[node.end - 1]
         if node.gender == PLURAL:
-            return re.sub("(?<=der|ger|ner|hne|nde|ste)n$", "", word)  # the dative's -n
+            return re.sub("(der|ger|ner|öhne|nde|ste)n$", r"\1", word)  # the dative's -n
         return node.word if word.removeprefix(node.word) in ("s", "es", "n", "en", "e") else word
 
     def _sentence(self, node: int) -> int:

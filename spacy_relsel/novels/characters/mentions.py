@@ -120,7 +120,7 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
         last = words[-1]
         if len(words) == 1 and (last[0].islower() or _pronoun(re.split("['’]", last)[0])):
             kind = PRON
-        elif last[0].islower() or _is_address(text, words, group):
+        elif last[0].islower() or _is_no_name(text, words, group):
             kind = NOUN
         elif votes:
             kind = votes.most_common(1)[0][0]
@@ -134,13 +134,15 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
             mention.kind = kind
 
 
-def _is_address(text: Text, words: tuple[str, ...], group: list[Mention]) -> bool:
-    """A person noun is no name if it only occurs in speech ("Signore") or with an article."""
+def _is_no_name(text: Text, words: tuple[str, ...], group: list[Mention]) -> bool:
+    """A person noun with a possessor, only in speech ("Signore"), or only with an article."""
     noun = lookup(words[-1])
-    plain = noun and not noun.compound and not given_gender(words[-1]) and len(words) < 3
-    if not plain or words[0] == "von":
+    if not noun or noun.compound or given_gender(words[-1]) or "von" in words:
         return False
-    return all(text.quote_at[m.start] >= 0 or (m.determiner and len(words) == 1) for m in group)
+    if len(words) > 1 and noun.label and words[-2].endswith("s"):
+        return True
+    spoken = (text.quote_at[m.start] >= 0 or (m.determiner and len(words) == 1) for m in group)
+    return len(words) < 3 and all(spoken)
 
 
 def _describe_pronoun(text: Text, mention: Mention) -> None:

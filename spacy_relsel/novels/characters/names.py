@@ -12,17 +12,15 @@ from .mentions import NAME, NOUN, PLURAL, PRON, Mention
 from .text import Text
 
 _PARTICLES = frozenset("von v. v vom van de du d' zu zur der des di del la le ten of und .".split())  # noqa: SIM905
-UNMARRIED = frozenset(
-    "Fräulein Frl. Jungfer Mamsell Miß Miss Komtesse Comtesse Baronesse Mademoiselle Demoiselle".split()
-)  # noqa: SIM905
+UNMARRIED = {"Fräulein", "Frl.", "Jungfer", "Mamsell", "Miß", "Mademoiselle", "Demoiselle"}
+UNMARRIED |= {"Komtesse", "Comtesse", "Baronesse"}
 _ABBREVIATED = {
     **dict.fromkeys(["Hr", "Hrn", "Mr", "Dr", "Prof"], "m"),
     **dict.fromkeys(["Fr", "Frl", "Mrs", "Mme", "Mlle", "Mad"], "f"),
 }
 # Beside a surname, these single out one member of the family.
-MEMBERS = frozenset(
-    "Vetter Cousin Base Cousine Onkel Oheim Tante Muhme Neffe Nichte Großmutter Großvater".split()
-)  # noqa: SIM905
+MEMBERS = {"Vetter", "Cousin", "Base", "Cousine", "Onkel", "Oheim", "Tante", "Muhme"}
+MEMBERS |= {"Neffe", "Nichte", "Großmutter", "Großvater"}
 
 
 class Form(NamedTuple):
@@ -122,7 +120,7 @@ class _Reader:
         self.counts: Counter[str] = Counter()
         for words, count in names.items():
             self.counts.update(dict.fromkeys(map(normalize, words), count))
-        self.parsed = {words: self._parse(words) for words in names}
+        self.parsed = {words: self._parse(words, count) for words, count in names.items()}
         self.as_surname: Counter[str] = Counter()
         for words, count in names.items():
             titles, parts, noble = self.parsed[words]
@@ -143,9 +141,8 @@ class _Reader:
         given, surname = parts[0], parts[-1]
         if len(parts) == 1:
             given, surname = ("", surname) if noble or self.as_surname[surname] > 0 else (given, "")
-        spelling = " ".join([*map(_uninflected, words[:-1]), self._stem(words[-1])]).replace(
-            " .", "."
-        )
+        uninflected = [*map(_uninflected, words[:-1]), self._stem(words[-1])]
+        spelling = " ".join(uninflected).replace(" .", ".")
         gender = next(filter(None, map(_title_gender, titles)), "")
         member = ""
         if not given:
@@ -158,14 +155,19 @@ class _Reader:
                 spelling = f"die {words[-1]}"
         return Form(given, surname, gender, member), spelling, titles
 
-    def _parse(self, words: tuple[str, ...]) -> tuple[list[str], list[str], bool]:
+    def _parse(self, words: tuple[str, ...], count: int) -> tuple[list[str], list[str], bool]:
         first = 0
         while first < len(words) - 1 and self._is_title(words[first]):
             first += 1
         titles = [_lemma(word) for word in words[:first] if word[0].isupper()]
         parts = [normalize(w) for w in words[first:-1] if w not in _PARTICLES and w[0].isupper()]
         noble = bool(set(words[:-1]) & (_PARTICLES - {"."}))
-        return titles, [*parts, normalize(self._stem(words[-1]))], noble
+        parts.append(normalize(self._stem(words[-1])))
+        # Two people who happen to stand side by side: "Da gab Roth Anna die Hand".
+        by_chance = count < 3 and min(self.counts[part] for part in parts) > 15 and not noble
+        if by_chance and (given_gender(parts[-1]) or not (given_gender(parts[0]) or titles)):
+            parts = parts[:1]
+        return titles, parts, noble
 
     def _is_title(self, word: str) -> bool:
         if given_gender(word):

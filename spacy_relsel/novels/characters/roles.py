@@ -5,11 +5,12 @@ from collections import defaultdict
 from scipy.sparse import csr_array
 
 from ..labels import LABELS, TAIL_GENDER, inverse, lineage
-from .names import Person
+from .names import UNMARRIED, Person
 from .story import Arc, Story
 
 Role = tuple[int, str, str]  # whose, which relation, and the holder's gender
-_HOUSEHOLD = ("hasParent", "hasChild", "hasSpouse")
+_ONLY_ONE = ("hasParent", "hasSpouse")
+_HOUSEHOLD = (*_ONLY_ONE, "hasChild")
 
 
 def role_of(label: str) -> str:
@@ -31,25 +32,34 @@ def role_arcs(story: Story) -> list[Arc]:
     return arcs + [Arc(t, h, inverse(label, story.nodes[h].gender)) for h, t, label in arcs]
 
 
-def find_holders(story: Story, people: csr_array) -> dict[Role, tuple[int, float]]:
-    """The person whom the evidence singles out for a role, with its share of that evidence."""
-    support = _support(story, people)
-    holders = {}
-    for (owner, role, gender), votes in support.items():
-        holder, *rivals = sorted(votes, key=lambda person: -votes[person])
-        weight, second = votes[holder], votes[rivals[0]] if rivals else 0
-        share = weight / (sum(votes.values()) + (0.5 if role in ("hasParent", "hasSpouse") else 1))
-        own_gender = story.people[owner].gender
-        back = support.get((holder, role_of(inverse(role, own_gender)), own_gender), {})
-        if weight > max(3, 1.4 * second):  # It is enough if the holder has no other such relative.
-            share = max(share, 0.8 * back.get(owner, 0) / (sum(back.values()) + 0.5))
-        if share > 0.55:
-            holders[owner, role, gender] = holder, share
-    for (owner, role, _), (holder, share) in list(holders.items()):
-        if role in ("hasSpouse", "hasChild"):
-            back = role_of(inverse(role))
-            holders.setdefault((holder, back, story.people[owner].gender), (owner, share))
-    return holders
+class Roles:
+    """The evidence on each role, and for some the person whom it singles out, with its share."""
+
+    def __init__(self, story: Story, people: csr_array) -> None:
+        self.support = _support(story, people)
+        self.holders: dict[Role, tuple[int, float]] = {}
+        for (owner, role, gender), votes in self.support.items():
+            holder, *rivals = sorted(votes, key=lambda person: -votes[person])
+            weight, second = votes[holder], votes[rivals[0]] if rivals else 0
+            share = weight / (sum(votes.values()) + (0.5 if role in _ONLY_ONE else 1))
+            if weight > max(3, 1.4 * second):  # It is enough if the holder has no other such tie.
+                back = self.support.get((holder, *_reverse(story, owner, role)), {})
+                share = max(share, 0.8 * back.get(owner, 0) / (sum(back.values()) + 0.5))
+            if share > 0.55:
+                self.holders[owner, role, gender] = holder, share
+        for (owner, role, _), (holder, share) in list(self.holders.items()):
+            if role in ("hasSpouse", "hasChild"):
+                self.holders.setdefault((holder, *_reverse(story, owner, role)), (owner, share))
+
+    def speak_against(self, role: Role, person: int) -> bool:
+        """Whether most of the evidence gives a role that only one can hold to others."""
+        votes = self.support.get(role, {})
+        return role[1] in _ONLY_ONE and votes.get(person, 0) < 0.4 * sum(votes.values()) - 0.5
+
+
+def _reverse(story: Story, owner: int, role: str) -> tuple[str, str]:
+    gender = story.people[owner].gender
+    return role_of(inverse(role, gender)), gender
 
 
 def _support(story: Story, people: csr_array) -> dict[Role, dict[int, float]]:
@@ -63,12 +73,17 @@ def _support(story: Story, people: csr_array) -> dict[Role, dict[int, float]]:
                 role, gender = role_of(label), genders[holder]
                 if owner != holder and p * q > 0.05 and TAIL_GENDER.get(label, gender) == gender:
                     # Doubtful links favour whoever is mentioned most, so sure ones count for more.
-                    prior = _surname_prior(story.people[owner], story.people[holder], role)
+                    prior = _prior(story.people[owner], story.people[holder], role)
                     support[owner, role, gender][holder] += prior * (p * q) ** 1.5
     return support
 
 
-def _surname_prior(first: Person, second: Person, role: str) -> float:
-    if role not in _HOUSEHOLD or not first.surnames or not second.surnames:
+def _prior(owner: Person, holder: Person, role: str) -> float:
+    """A household shares its surname, and a Fräulein is seldom a mother."""
+    if role not in _HOUSEHOLD:
         return 1
-    return 2 if first.surnames & second.surnames else 0.5
+    parent = {"hasParent": holder, "hasChild": owner}.get(role)
+    single = parent and sum(parent.titles[t] for t in UNMARRIED) > 1 + 2 * parent.titles["Frau"]
+    if owner.surnames & holder.surnames:
+        return 0.7 if single else 2
+    return (0.5 if owner.surnames and holder.surnames else 1) * (0.4 if single else 1)

@@ -71,9 +71,9 @@ def _subject(text: Text, verb: int, following: list[Mention]) -> Mention | None:
         if mention.start > verb + 6 or text.clause[mention.start] != text.clause[verb]:
             break
         oblique = mention.determiner.endswith(("m", "en", "es"))
-        if mention.start > verb and not (mention.possessive or oblique):
-            if mention.kind != PRON or mention.word in _SUBJECTS:
-                return mention.twin or mention
+        nominative = mention.word in _SUBJECTS if mention.kind == PRON else not oblique
+        if mention.start > verb and nominative and not mention.possessive:
+            return mention.twin or mention
     return None
 
 

@@ -7,9 +7,9 @@ from .names import Person
 
 MIN_COUNT = 5
 _ARTICLES = ("der", "die", "dem", "den", "des", "vom", "zum", "zur", "beim")
-_ANYONE = frozenset(
-    "Herr Dame Fräulein Mädchen Mädel Junge Knabe Bube Bub Kerl Bursche Bursch Jüngling Greis Alter Gott Teufel Engel Jungfrau Reiter".split()
-)  # noqa: SIM905
+_ANYONE = {"Herr", "Dame", "Fräulein", "Jungfrau", "Mädchen", "Mädel", "Junge", "Knabe", "Bube"}
+_ANYONE |= {"Bub", "Kerl", "Bursche", "Bursch", "Jüngling", "Greis", "Alter", "Reiter"}
+_ANYONE |= {"Gott", "Teufel", "Engel"}
 
 
 def find_titled(mentions: list[Mention], tails: set[Mention], words: int) -> list[Person]:

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
+import typer
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ...relation import get_mentions, get_records
+from ..droc import read_droc
 from ..standoff import KEY
 from .evidence import person_choices
 from .links import DROPOUT, antecedent_choices, traits
 from .mentions import Mention
 from .ranker import Choices, Ranker, fit
-from .resolver import Resolver, encode, link
+from .resolver import WEIGHTS, Resolver, encode, link
 from .story import Story
 
 Example = tuple[Choices, np.ndarray]  # with whether each pair is right
@@ -87,3 +91,12 @@ def _person_example(story: Story, encoded: np.ndarray, antecedents: Ranker) -> E
     gold, people = _gold(story), np.array([_entity(person.mentions) for person in story.people])
     choices = choices.keep(gold[choices.rows] != "")
     return choices, gold[choices.rows] == people[choices.columns]
+
+
+def main(droc_source: Path, standoff: Path, output: Path = WEIGHTS, seed: int = 0) -> None:
+    """Train on the DROC fragments that the stand-off file names, with its relations."""
+    train(read_droc(droc_source, Vocab(), standoff), seed)[0].save(output)
+
+
+if __name__ == "__main__":
+    typer.run(main)
