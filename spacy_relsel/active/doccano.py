@@ -63,8 +63,9 @@ class _Checked(HTTPAdapter):
 
     def send(self, request: Any, *args: Any, **kwargs: Any) -> requests.Response:
         url, again = self.login.url, "Nothing is lost: run the command again"
+        kwargs["timeout"] = TIMEOUT
         try:
-            response = super().send(request, *args, **kwargs | {"timeout": TIMEOUT})
+            response = super().send(request, *args, **kwargs)
             body = response.text
         except requests.exceptions.SSLError:
             raise InputError(f"{url}: no secure connection. Check its certificate.") from None
@@ -161,10 +162,11 @@ class Project:
         return f"{self.server.url}/{self.path}/sequence-labeling?page={page}"
 
     def add_types(self, span_types: Iterable[str], relation_types: Iterable[str]) -> None:
-        for names, known, api, model in (
+        kinds: Any = (
             (span_types, self.span_types, self.api.span_types, models.SpanType),
             (relation_types, self.relation_types, self.api.relation_types, models.RelationType),
-        ):
+        )
+        for names, known, api, model in kinds:
             for name, colour in zip(dict.fromkeys(names), cycle(LABEL_COLOR_CYCLE), strict=False):
                 if name not in known:
                     known[name] = api.create(model(name, background_color=colour)).id
@@ -190,6 +192,11 @@ class Project:
     def read(self, example: Example) -> Marks:
         path = f"{self.path}/examples/{example['id']}"
         relations, spans = (self.server.get(f"{path}/{part}") for part in ("relations", "spans"))
+        if not (
+            {span["label"] for span in spans} <= {*self.span_types.values()}
+            and {arc["type"] for arc in relations} <= {*self.relation_types.values()}
+        ):  # Someone has just added one.
+            self.span_types, self.relation_types = self._types("span"), self._types("relation")
         span_names = {number: name for name, number in self.span_types.items()}
         relation_names = {number: name for name, number in self.relation_types.items()}
         return {

@@ -143,17 +143,13 @@ def _tasks(rounds: Rounds) -> Iterator[tuple[Sentence, Marks, dict[str, Any]]]:
 
 def _checked(record: dict[str, Any]) -> Marks:
     text = get_field(record, "text", str)
-    fields: dict[str, dict[str, type]] = {
-        "entities": {"id": int, "start_offset": int, "end_offset": int, "label": str},
-        "relations": {"from_id": int, "to_id": int, "type": str},
-    }
-    entities, relations = (
-        [
-            {key: get_field(item, key, kind) for key, kind in kinds.items()}
-            for item in get_field(record, name, list)
-        ]
-        for name, kinds in fields.items()
-    )
+
+    def items(name: str, **kinds: type) -> list[dict[str, Any]]:
+        listed = get_field(record, name, list)
+        return [{key: get_field(item, key, kind) for key, kind in kinds.items()} for item in listed]
+
+    entities = items("entities", id=int, start_offset=int, end_offset=int, label=str)
+    relations = items("relations", from_id=int, to_id=int, type=str)
     length = len(text.encode("utf-16-le")) // 2
     if not all(0 <= e["start_offset"] < e["end_offset"] <= length for e in entities):
         raise InputError("an entity's offsets lie outside the text.")

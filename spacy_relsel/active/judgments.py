@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.entries import Entry, Source, get_field, get_name, line_entries, parse_object
@@ -25,13 +26,13 @@ Scores = dict[tuple[str, str], float]  # by row id and label
 
 
 def seed_judgments(
-    folder: Path, docs: Iterable[Doc], lang: str, selection: Path, size: int = 20
+    folder: Path, docs: Iterable[Doc], nlp: Language, selection: Path, size: int = 20
 ) -> Rounds:
     """Make a rounds folder for a corpus and the `selection.jsonl` that training on it wrote."""
     scores = _read_scores(selection)
     rows = (row for doc in docs for row in _rows(doc) if _key(row) in scores)
     labels = sorted({label for _, label in scores})
-    settings = {"lang": lang, "labels": labels, "pipe": fresh_config(Scheme())}
+    settings = {"lang": nlp.lang, "labels": labels, "pipe": fresh_config(Scheme())}
     with new_rounds(folder, kind="judgments", **settings) as rounds:
         rounds.pool.write(sorted(rows, key=lambda row: abs(scores[_key(row)] - 0.5)))
         if not len(rounds.pool):

@@ -28,6 +28,7 @@ from .sentence import Marks, Sentence
 
 FORMAT = 1
 SETTINGS = "rounds.json"
+ROUND_FILES = "rounds/[0-9][0-9][0-9][0-9].json"
 
 
 class Round(NamedTuple):
@@ -57,7 +58,7 @@ class Rounds:
         check_format(f"The rounds folder {folder}", self.settings.get("format"), FORMAT)
         self.is_judging = self.settings["kind"] == "judgments"
         self.pool = Pool(folder)
-        self.rounds = [_read_round(path) for path in sorted(folder.glob("rounds/*.json"))]
+        self.rounds = [_read_round(path) for path in sorted(folder.glob(ROUND_FILES))]
         self._log = self.own("answers.jsonl")
         self._history: list[Answer] = []
         if self._log.exists():
@@ -89,7 +90,7 @@ class Rounds:
 
     def files(self) -> list[Path]:
         """Those that no output may replace."""
-        patterns = SETTINGS, "pool.jsonl", "start.bin", "rounds/*", "answers*.jsonl", "sent*.json"
+        patterns = SETTINGS, "pool.jsonl", "start.bin", ROUND_FILES, "answers*.jsonl", "sent*.json"
         return [self._log, *(path for each in patterns for path in self.folder.glob(each))]
 
     @property
@@ -116,7 +117,7 @@ class Rounds:
 
     def add_round(self, new: Round) -> None:
         fields = new._asdict() | {"sentences": [sentence._asdict() for sentence in new.sentences]}
-        last = max((int(path.stem) for path in self.folder.glob("rounds/*.json")), default=0)
+        last = max((int(path.stem) for path in self.folder.glob(ROUND_FILES)), default=0)
         _write(self.folder / "rounds" / f"{last + 1:04}.json", fields)
         self.rounds.append(new)
 
@@ -158,7 +159,8 @@ class Rounds:
 
 def _read_round(path: Path) -> Round:
     fields = _read(path)
-    return Round(**fields | {"sentences": [Sentence(**each) for each in fields["sentences"]]})
+    fields["sentences"] = [Sentence(**each) for each in fields["sentences"]]
+    return Round(**fields)
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class Sentence(NamedTuple):
         text = marks["text"]
         doc = self._tokens(nlp.vocab) if text == self.text else nlp.make_doc(text)
         units = text.encode("utf-16-le")
-        spans = {}
+        spans: dict[int, Any] = {}
         for entity in marks["entities"]:
             offsets = entity["start_offset"], entity["end_offset"]
             start, end = (len(units[: 2 * at].decode("utf-16-le", "ignore")) for at in offsets)

@@ -69,7 +69,7 @@ def seed(
 
     nlp = novels.load() if model == "novels" else load_language(lang, model)
     if selection:
-        rounds = judgments.seed_judgments(folder, read_corpus(pool, nlp), nlp.lang, selection, size)
+        rounds = judgments.seed_judgments(folder, read_corpus(pool, nlp), nlp, selection, size)
     else:
         if "character_mentions" in nlp.pipe_names and kind_of(pool) not in (".spacy", ".jsonl"):
             nlp.max_length = novels.MAX_LENGTH

@@ -35,7 +35,7 @@ class Learner:
     def observe(self, keys: Sequence[int], features: csr_array, labels: Sequence[LabelSet]) -> None:
         self.label_sets += sorted(set(labels) - set(self.label_sets))
         index = {label_set: i for i, label_set in enumerate(self.label_sets)}
-        news = []
+        news: list[int] = []
         for row, (key, label_set) in enumerate(zip(keys, labels, strict=True)):
             if self._pairs.get(key, ())[1:] != (index[label_set], 1):
                 self._pairs[key] = self._height + len(news), index[label_set], 1

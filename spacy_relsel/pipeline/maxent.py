@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Span
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
@@ -133,9 +133,9 @@ def known_pairs(gold: Gold, symmetric: frozenset[str]) -> dict[tuple[int, int], 
 
 
 def _keys(proposal: Proposal) -> list[int]:
-    text = hash_string(proposal.doc.text)
+    text = get_string_id(proposal.doc.text)
     places = [f"{mention.start_char}:{mention.end_char}" for mention in proposal.mentions]
-    return [hash_string(f"{text} {places[head]} {places[tail]}") for head, tail in proposal.pairs]
+    return [get_string_id(f"{text} {places[head]} {places[tail]}") for head, tail in proposal.pairs]
 
 
 serialize_attr.register(Learner, lambda learner, *_: learner.to_bytes())

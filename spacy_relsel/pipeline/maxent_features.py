@@ -52,10 +52,9 @@ class Featurizer:
         """The columns of one of the proposal's pairs, with their names."""
 
         def spell(value: int) -> str:
-            stores = (
-                store for store in (self._strings, proposal.doc.vocab.strings) if value in store
-            )
-            return str(value) if value < 200 else next(stores)[value]
+            store: Any = self._strings
+            store = store if value in store else proposal.doc.vocab.strings
+            return str(value) if value < 200 else store[value]  # small ones are counts
 
         return name_features(self._arrays([proposal]), row, spell)
 
@@ -74,6 +73,7 @@ class Featurizer:
 
     def _rule_hits(self, proposal: Proposal) -> Iterator[tuple[int, int]]:
         """Each pair, by its row, whose mentions hold the head and tail tokens of a rule's match."""
+        matches: Any
         try:
             matches = self._matcher(proposal.doc, with_alignments=True) if self._patterns else ()
         except ValueError as error:
@@ -109,7 +109,8 @@ class Featurizer:
         return self._words[orth]
 
     def _arrays(self, proposals: Sequence[Proposal]) -> Pairs:
-        columns, breaks, places, types, pairs, hits = [], [], [], [], [], []
+        columns, breaks, types, pairs, hits = [], [], [], [], []
+        places: list[tuple[int, int]] = []
         n_tokens = n_pairs = 0
         for proposal in proposals:
             pairs.append(np.array(proposal.pairs, np.intp).reshape(-1, 2) + len(places))
