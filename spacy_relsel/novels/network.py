@@ -1,7 +1,7 @@
 """Statements about mentions, added up to typed edges between characters."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -69,7 +69,9 @@ def get_statements(doc: Doc, attr: str = ATTR) -> list[Statement]:
         for span, confidence in zip(character.mentions, character.confidences, strict=True)
     }
     relations = sorted(get_relations(doc, attr), key=lambda r: (r.head.start, r.tail.start))
-    bounds = np.union1d(np.flatnonzero(sentence_starts(doc)), [0, len(doc)]) if relations else []
+    if not relations:
+        return []
+    bounds = np.union1d(np.flatnonzero(sentence_starts(doc)), [0, len(doc)])
     statements = []
     for relation in relations:
         (head, p), (tail, q) = (ends.get((s.start, s.end), (None, 0)) for s in relation[:2])
@@ -123,6 +125,8 @@ def _facts(statements: Iterable[Statement]) -> list[_Fact]:
         if not head or not tail or head is tail or head.kind == tail.kind == "description":
             continue
         if {TAIL_GENDER.get(label), tail.gender} == {"m", "f"} or not statement.confidence:
+            continue
+        if label in ("hasWife", "hasHusband") and head.gender == TAIL_GENDER[label]:
             continue
         kind = "hasUncle" if label == "hasAunt" else role_of(label)
         if kind in _DOWNWARDS:
@@ -181,7 +185,7 @@ def _contradict(first: _Fact, second: _Fact) -> bool:
 
 def _as_stated(fact: _Fact) -> tuple[Character, Character, str]:
     """Head, tail and label the way round that the text mostly has them."""
-    votes: dict[tuple[bool, str], float] = Counter()
+    votes: dict[tuple[bool, str], float] = defaultdict(float)
     for s in fact.evidence:
         general = s.relation.label in lineage(fact.kind)[1:]
         votes[s.head is fact.head, s.relation.label] += 0 if general else s.confidence

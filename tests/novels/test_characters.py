@@ -181,3 +181,21 @@ def test_training_learns_whom_a_pronoun_means_and_the_weights_reload(nlp, tmp_pa
     resolver.save(tmp_path / "weights.npz")
     fritz = CharacterFinder(Resolver.load(tmp_path / "weights.npz"))(story())._.characters[0]
     assert (fritz.name, len(fritz.mentions)) == ("Fritz", 24)
+
+
+def test_a_town_that_was_marked_as_a_name_is_no_character(nlp):
+    assert cast(nlp, "[Anna] fuhr nach Lindow. " * 4 + "[Lindow] schlief.").keys() == {"Anna"}
+
+
+def test_the_whole_book_names_a_relative_who_is_named_elsewhere(nlp):
+    named = "Da kam [Luise], [Annas] [Mutter:hasMother]. " * 3
+    between = "[Berta] ging zu [Karl]. [Fritz] kam auch. " * 30
+    found = cast(nlp, f"{named}{between}Davon wußte [Annas] [Mutter:hasMother] nichts.")
+    assert found["Luise"].count("Mutter") == 4
+
+
+def test_a_title_that_stands_for_a_name_is_one_character(nlp):
+    found = cast(
+        nlp, "Der [Förster] kam zu [Anna]. Der [Major] lachte. " * 5 + "[Major Roth] ging."
+    )
+    assert (len(found["Förster"]), len(found["Major Roth"])) == (5, 6)

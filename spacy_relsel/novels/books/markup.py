@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from enum import Enum
 from html.entities import name2codepoint
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -12,7 +13,7 @@ from ...files import decode
 from .book import Block
 
 MAX_TAGS = 3_000_000
-Element = etree._Element
+Element: TypeAlias = etree._Element
 Role = Enum("Role", "INLINE SPACE JOIN PARAGRAPH HEADING CHAPTER SKIP")
 
 

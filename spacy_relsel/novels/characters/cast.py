@@ -84,11 +84,13 @@ class Cast:
             if not said or main_type(said) != main_type(label) or owner not in numbers:
                 continue
             role = numbers[owner], role_of(label), node.gender
-            if not owner.name or node.anchor >= 0:
+            # A woman's "meine gnädige Frau" is no wife.
+            misread = role_of(label) == "hasSpouse" and node.gender == owner.gender
+            if not owner.name or node.anchor >= 0 or misread:
                 continue
             if group in numbers and not roles.speak_against(role, numbers[group]):
                 continue
-            if holder := roles.holders.get(role):
+            if holder := roles.holder(*role):
                 self._move(group, people[holder[0]], {tail: holder[1]})
                 continue
             # Gatte, Gemahl and Mann are one man.

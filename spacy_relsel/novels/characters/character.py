@@ -27,7 +27,11 @@ def get_characters(doc: Doc) -> list[Character]:
     return [
         Character(
             name,
-            [doc.char_span(a, b, label, alignment_mode="expand") for a, b, label in places],
+            [
+                s
+                for a, b, label in places
+                if (s := doc.char_span(a, b, label, alignment_mode="expand"))
+            ],
             list(confidences),
             kind,
             gender,

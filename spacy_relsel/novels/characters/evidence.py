@@ -195,5 +195,7 @@ def _neighbours(anchor: np.ndarray, count: int) -> csr_array:
     """For each node, the people of the two known mentions before it and the one after."""
     places = np.flatnonzero(anchor >= 0)
     rows = np.arange(len(anchor))
-    near = anchor[places].take(places.searchsorted(rows)[:, None] + [-2, -1, 0], mode="clip")
+    near = anchor[places][
+        np.clip(places.searchsorted(rows)[:, None] + [-2, -1, 0], 0, len(places) - 1)
+    ]
     return csr_array((np.ones(near.size), (rows.repeat(3), near.ravel())), (len(anchor), count))

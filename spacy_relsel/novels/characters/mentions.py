@@ -69,6 +69,8 @@ def describe(text: Text, spans: Sequence[Span]) -> list[Mention]:
             mention.left, mention.determiner = _phrase(text, start)
             mentions.append(mention)
     _settle_kinds(text, mentions)
+    places = _places(text)
+    mentions = [m for m in mentions if m.kind != NAME or text.words[m.start] not in places]
     for mention in mentions:
         if mention.kind == PRON:
             _describe_pronoun(text, mention)
@@ -80,6 +82,14 @@ def describe(text: Text, spans: Sequence[Span]) -> list[Mention]:
             mention.gender = given_gender(first) or (title and title.gender) or ""
         _mark_possessive(text, mention)
     return mentions
+
+
+def _places(text: Text) -> set[str]:
+    """Words that the book treats as places, even if a few were marked as names."""
+    pairs = zip(text.words, text.words[1:], strict=False)
+    located = Counter(word for before, word in pairs if before in ("in", "nach", "aus"))
+    counts = Counter(text.words)
+    return {word for word, count in located.items() if count > max(3, 0.3 * counts[word])}
 
 
 def _phrase(text: Text, start: int) -> tuple[int, str]:

@@ -39,7 +39,7 @@ class Person:
     mentions: list[Mention] = field(default_factory=list)
     forms: Counter[Form] = field(default_factory=Counter)
     titles: Counter[str] = field(default_factory=Counter)
-    votes: Counter[str] = field(default_factory=Counter)  # for its gender
+    votes: Counter[str] = field(default_factory=Counter)  # for its gender; a title gives 50
     others: Counter["Person"] = field(default_factory=Counter)  # signs of being someone else
     name: str | None = None  # from a table of corrections
 
@@ -72,7 +72,7 @@ class Person:
 
     def may_be(self, other: "Person", tolerance: float = 0.04) -> bool:
         """Whether neither gender nor the text's use of the two names speaks against it."""
-        genders = {p.gender for p in (self, other) if p.votes[p.gender] > 3}
+        genders = {p.gender for p in (self, other) if p.votes[p.gender] > 30}
         if len(genders) > 1 or (self.gender == PLURAL) != (other.gender == PLURAL):
             return False
         return self.others[other] <= tolerance * min(len(self.mentions), len(other.mentions))
@@ -104,11 +104,11 @@ def find_people(text: Text, mentions: list[Mention]) -> list[Person]:
         if noun.twin and titles.get(noun.twin) is not noun:
             owner[noun.twin].titles[noun.word] += 1
             if noun.gender:
-                owner[noun.twin].votes[noun.gender] += 2
+                owner[noun.twin].votes[noun.gender] += 20
     for form, person in people.items():
         if not form.gender:
             ending = "f" if re.search("([ae]|chen)$", form.given) else "m"
-            person.votes[ending] += 0.8 if form.given else 1.2 + 0.05 * len(person.mentions)
+            person.votes[ending] += 8 if form.given else 12 + len(person.mentions) // 2
     return list(people.values())
 
 
@@ -222,9 +222,9 @@ def _vote(person: Person, form: Form, text: Text, window: list[Mention]) -> None
     """Titles and listed names all but decide. Otherwise the next pronoun and the article count."""
     name, *following = window
     if known := given_gender(form.given) or form.gender:
-        person.votes[known] += 5
+        person.votes[known] += 50
     elif name.determiner in ("die", "dem", "den", "des"):
-        person.votes["f" if name.determiner == "die" else "m"] += 1
+        person.votes["f" if name.determiner == "die" else "m"] += 10
     if name.possessive or name.cue == "vocative":
         return
     for mention in following:
@@ -235,8 +235,8 @@ def _vote(person: Person, form: Form, text: Text, window: list[Mention]) -> None
             break
         same_clause = text.clause[mention.start] == text.clause[name.start]
         if mention.possessive and mention.kind == PRON and mention.gender in ("m", "f"):
-            person.votes[mention.gender] += 1.2 if same_clause else 0.5
+            person.votes[mention.gender] += 12 if same_clause else 5
             break
         if mention.word in ("er", "sie") and not same_clause:
-            person.votes[mention.gender] += 0.8
+            person.votes[mention.gender] += 8
             break

@@ -104,7 +104,7 @@ def _merge_linked(story: Story, incoming: csr_array) -> None:
     for count, a, b in zip(counts.data.tolist(), counts.row, counts.col, strict=True):
         if a != b:
             votes[people[a]].append((count, people[b]))
-    least = 0.7 + len(story.text.words) / 40_000  # chance links add up in a long book
+    mentions = sum(len(person.mentions) for person in people)
     for called, bearers in votes.items():
         if not called.forms or not called.mentions:
             continue
@@ -112,7 +112,8 @@ def _merge_linked(story: Story, incoming: csr_array) -> None:
         count, bearer = max(possible, key=lambda vote: vote[0], default=(0, called))
         calls = sum(mention.cue == "vocative" for mention in called.mentions) / len(called.mentions)
         rivals, everyone = (sum(count for count, _ in each) for each in (possible, bearers))
-        if calls >= 0.3 and count > max(least, 0.6 * rivals, 0.2 * everyone):
+        chance = everyone * len(bearer.mentions) / mentions
+        if calls >= 0.3 and count > max(0.7 + chance, 0.6 * rivals, 0.2 * everyone):
             bearer.absorb(called)
     story.set_people([person for person in people if person.mentions])
 

@@ -39,11 +39,11 @@ def find_turns(text: Text, mentions: list[Mention]) -> list[Turn]:
         verb = quote.end + 1 + (text.words[quote.end + 1] == ",")
         inquit = _subject(text, verb, mentions[last : last + 3])
         if not (previous and _goes_on(text, previous, previous_inquit, quote, inquit)):
-            roles = (
+            speaker, addressee = (
                 Mention(quote.start, quote.start, kind, word=kind, person=person, turn=len(turns))
                 for kind, person in ((SPEAKER, "I"), (ADDRESSEE, "you"))
             )
-            turns.append(Turn(*roles))
+            turns.append(Turn(speaker, addressee))
         turn = turns[-1]
         turn.inquit = turn.inquit or inquit
         turn.speaker.end = turn.addressee.end = quote.end

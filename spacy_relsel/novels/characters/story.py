@@ -100,7 +100,7 @@ class Story:
                         pairs.append((turn.addressee, mention))
         distinct: list[list[int]] = [[] for _ in self.nodes]
         numbered = [(self.index[first], self.index[second]) for first, second in pairs]
-        for first, second, *_ in [*numbered, *self.arcs]:
+        for first, second in [*numbered, *(arc[:2] for arc in self.arcs)]:
             for i, j in ((first, second), (second, first)):
                 if (j < i or self.nodes[j].anchor >= 0) and len(distinct[i]) < 8:
                     distinct[i].append(j)

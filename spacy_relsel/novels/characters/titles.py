@@ -25,7 +25,7 @@ def find_titled(mentions: list[Mention], tails: set[Mention], words: int) -> lis
         if sum(m.turn < 0 for m in group) >= MIN_COUNT + words // 15_000:
             for mention in group:
                 mention.spelling = title
-            people.append(Person(group, titles=Counter([title]), votes=Counter({gender: 10})))
+            people.append(Person(group, titles=Counter([title]), votes=Counter({gender: 100})))
     return people
 
 
