@@ -1,11 +1,13 @@
 """German sentence boundaries, by rule."""
 
 import re
+from typing import cast
 
 import numpy as np
 from spacy.attrs import SENT_START
 from spacy.lang.de.stop_words import STOP_WORDS
 from spacy.tokens import Doc
+from thinc.types import Ints2d
 
 from .marks import CLOSE, get_words, is_paragraph_break, quotation_marks
 
@@ -32,7 +34,7 @@ def split_sentences(doc: Doc) -> Doc:
         start = i + 1 if words[i].isspace() else _next_start(words, marks, i)
         if start and start < len(words):
             starts[start] = 1
-    return doc.from_array([SENT_START], starts.astype(np.uint64))
+    return doc.from_array([SENT_START], cast(Ints2d, starts.astype(np.uint64)))
 
 
 def _next_start(words: list[str], marks: dict[int, int], stop: int) -> int | None:

@@ -104,7 +104,9 @@ function draw() {
   }
   const shown = [];
   for (const item of [...nodes, ...edges].sort((a, b) => a.faded - b.faded)) {
-    const crowded = shown.some(other => Math.abs(other.spot[1] - item.spot[1]) < 14
+    const covered = item.evidence && [item.head, item.tail].some(node => Math.abs(at(node)[1] - item.spot[1]) < node.radius + 6
+      && Math.abs(at(node)[0] - item.spot[0]) < node.radius + item.textWidth / 2);
+    const crowded = covered || shown.some(other => Math.abs(other.spot[1] - item.spot[1]) < 14
       && Math.abs(other.spot[0] - item.spot[0]) < (other.textWidth + item.textWidth) / 2 + 3);
     item.text.classList.toggle("crowded", crowded);
     item.element.classList.toggle("faded", item.faded);

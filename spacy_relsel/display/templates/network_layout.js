@@ -23,6 +23,10 @@ function layOut(nodes, edges, aspect) {
     parts.push(part);
   }
   pack(parts.sort((a, b) => b.length - a.length), aspect);
+  // Names are wide, so spare room on the screen goes to the horizontal.
+  const extent = of => Math.max(...nodes.map(of)) - Math.min(...nodes.map(of));
+  const stretch = Math.min(Math.max(aspect * extent(node => node.y) / extent(node => node.x) || 1, 0.8), 1.8);
+  for (const node of nodes) node.x *= stretch;
 }
 
 function relax(part, distances) {
