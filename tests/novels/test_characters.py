@@ -199,3 +199,9 @@ def test_a_title_that_stands_for_a_name_is_one_character(nlp):
         nlp, "Der [Förster] kam zu [Anna]. Der [Major] lachte. " * 5 + "[Major Roth] ging."
     )
     assert (len(found["Förster"]), len(found["Major Roth"])) == (5, 6)
+
+
+def test_names_merge_in_steps_even_after_signs_against_it(nlp):
+    markup = "[Kurt Roth] kam. " * 3 + "[Herr Kurt Roth] ging. " * 2 + "[Kurt] lachte. " * 9
+    found = cast(nlp, f"{markup}[Kurt Roth] sah [Herrn Kurt Roth] im Spiegel.")
+    assert list(found) == ["Kurt"]

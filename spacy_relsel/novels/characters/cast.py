@@ -45,6 +45,7 @@ class Cast:
                 group, confidence = people[person], p
             elif r >= CHAIN and not self.group_of[antecedent].forms:
                 group, confidence = self.group_of[antecedent], r
+                confidence *= group.members[antecedent]
             elif q >= CHAIN and (root == i or not self.group_of[root].forms):
                 group, confidence = chains[i] if root == i else self.group_of[root], q
             else:
@@ -84,8 +85,8 @@ class Cast:
             if not said or main_type(said) != main_type(label) or owner not in numbers:
                 continue
             role = numbers[owner], role_of(label), node.gender
-            # A woman's "meine gnädige Frau" is no wife.
-            misread = role_of(label) == "hasSpouse" and node.gender == owner.gender
+            # A woman's "meine gnädige Frau" is no wife, nor are a man's "Frauen".
+            misread = role_of(label) == "hasSpouse" and node.gender in (owner.gender, PLURAL)
             if not owner.name or node.anchor >= 0 or misread:
                 continue
             if group in numbers and not roles.speak_against(role, numbers[group]):

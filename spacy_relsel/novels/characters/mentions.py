@@ -170,6 +170,8 @@ def _describe_noun(word: str, mention: Mention) -> None:
     noun = mention.noun = lookup(word)
     determiner = mention.determiner
     mention.word = noun.lemma if noun and not noun.compound else word.removesuffix("s")
+    if noun and noun.compound and (head := noun.lemma.lower()) in word and noun.gender == "m":
+        mention.word = word[: word.rindex(head)] + head  # "Erbprinzen"
     gender = (noun and noun.gender) or ("f" if word.endswith("in") else "")
     if noun and gender == "f" and word.endswith(("in", "inn")) and not noun.compound:
         mention.word = word.removesuffix("n") if word.endswith("inn") else word

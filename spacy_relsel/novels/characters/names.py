@@ -62,6 +62,7 @@ class Person:
         return {form.surname for form in self.forms} - {""}
 
     def absorb(self, other: "Person") -> None:
+        del self.others[other], other.others[self]
         self.mentions += other.mentions
         for name in ("forms", "titles", "votes", "others"):
             getattr(self, name).update(getattr(other, name))
@@ -192,6 +193,7 @@ class _Reader:
         stems = [
             word.removesuffix(end) for end in ("s", "ns", "ens", "n", "en") if word.endswith(end)
         ]
+        stems += [re.sub("ens?$", "a", word)] * word.endswith(("ien", "iens"))  # "Amaliens"
         stem = max(
             (s for s in stems if len(s) > 2), key=lambda s: self.counts[normalize(s)], default=word
         )

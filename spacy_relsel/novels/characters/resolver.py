@@ -119,5 +119,11 @@ def _merge_linked(story: Story, incoming: csr_array) -> None:
 
 
 def _may_bear(person: Person, name: Person) -> bool:
-    both_given, both_surnames = person.givens and name.givens, person.surnames and name.surnames
-    return not both_given and not both_surnames and person.may_be(name)
+    """Whether each lacks the part that the other has, but for a few badly cut mentions."""
+
+    def has(someone: Person, part: str) -> bool:
+        count = sum(count for form, count in someone.forms.items() if getattr(form, part))
+        return count > 0.1 * someone.forms.total()
+
+    doubled = any(has(person, part) and has(name, part) for part in ("given", "surname"))
+    return not doubled and person.may_be(name)

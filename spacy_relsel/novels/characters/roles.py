@@ -11,6 +11,7 @@ from .names import UNMARRIED, Person
 from .story import Arc, Story
 
 Role = tuple[int, str, str]  # whose, which relation, and the holder's gender
+NOBODY = -1  # stands among the candidates for someone whom the book never names
 _ONLY_ONE = ("hasParent", "hasSpouse")
 _HOUSEHOLD = (*_ONLY_ONE, "hasChild")
 
@@ -22,7 +23,7 @@ def role_of(label: str) -> str:
 
 
 def role_arcs(story: Story) -> list[Arc]:
-    """Relations, those that a bare "Mama" or "der Vater" in speech implies, and their inverses."""
+    """Relations, those that a bare "Mama" or "der Vater" in speech implies, then their inverses."""
     arcs = [arc for arc in story.arcs if arc.label in LABELS]
     tails = {arc.tail for arc in arcs}
     for i, node in enumerate(story.nodes):
@@ -43,8 +44,12 @@ class Roles:
         self.holders = self._single_out()
         for (child, role, _), (parent, _) in self.holders.items():
             other = "m" if story.people[parent].gender == "f" else "f"
-            spouse, _ = self.holders.get((parent, "hasSpouse", other), (-1, 0))
-            if role == "hasParent" and spouse in self.support.get((child, role, other), {}):
+            spouse, _ = self.holders.get((parent, "hasSpouse", other), (None, 0))
+            if (
+                role == "hasParent"
+                and spouse is not None
+                and spouse in self.support.get((child, role, other), {})
+            ):
                 self.support[child, role, other][spouse] *= 2.5  # the mother's husband
         self.holders = self._single_out()
 
@@ -68,7 +73,7 @@ class Roles:
             if weight > max(1.2, 1.4 * second + 0.3):  # Or the holder has no other such tie.
                 back = self.support.get((holder, *_reverse(self.story, owner, role)), {})
                 share = max(share, 0.9 * back.get(owner, 0) / (sum(back.values()) + 0.5))
-            if share > 0.55:
+            if share > 0.55 and holder != NOBODY:
                 holders[owner, role, gender] = holder, share
         for (owner, role, _), (holder, share) in list(holders.items()):
             if role in ("hasSpouse", "hasChild"):
@@ -86,7 +91,8 @@ def _discount_other_ties(support: dict[Role, dict[int, float]]) -> None:
     for (owner, role, _), votes in support.items():
         if role in (*_HOUSEHOLD, "hasSibling"):
             for holder, weight in votes.items():
-                votes[holder] *= weight / strongest[owner, holder]
+                if holder != NOBODY:
+                    votes[holder] *= weight / strongest[owner, holder]
 
 
 def _reverse(story: Story, owner: int, role: str) -> tuple[str, str]:
@@ -98,16 +104,24 @@ def _support(story: Story, people: csr_array) -> dict[Role, dict[int, float]]:
     genders = [person.gender for person in story.people]
     arcs, youth = role_arcs(story), _youth(story, people)
     heads, tails = (people[[arc[end] for arc in arcs]].tolil() for end in (0, 1))
+    sides: dict[tuple[Role, int], list[float]] = defaultdict(lambda: [0.0, 0.0])
     support: dict[Role, dict[int, float]] = defaultdict(lambda: defaultdict(float))
     for k, (_, _, label) in enumerate(arcs):
+        role, inverted = role_of(label), 2 * k >= len(arcs)
         for owner, p in zip(heads.rows[k], heads.data[k], strict=True):
+            if label in TAIL_GENDER and not inverted and p > 0.3:
+                support[owner, role, TAIL_GENDER[label]][NOBODY] += 0.08 * p
             for holder, q in zip(tails.rows[k], tails.data[k], strict=True):
-                role, gender = role_of(label), genders[holder]
+                gender = genders[holder]
                 if owner != holder and p * q > 0.05 and TAIL_GENDER.get(label, gender) == gender:
                     # Doubtful links favour whoever is mentioned most, so sure ones count for more.
-                    prior = _prior(story.people[owner], story.people[holder], role)
-                    prior *= {"hasChild": youth[holder], "hasParent": youth[owner]}.get(role, 1)
-                    support[owner, role, gender][holder] += prior * (p * q) ** 1.5
+                    sides[(owner, role, gender), holder][inverted] += (p * q) ** 1.5
+    for ((owner, role, gender), holder), weights in sides.items():
+        prior = _prior(story.people[owner], story.people[holder], role)
+        prior *= {"hasChild": youth[holder], "hasParent": youth[owner]}.get(role, 1)
+        # If he is often "her father" but she is never "his daughter", one mistake may be repeating.
+        limit = 2 + 8 * min(weights) if role in _HOUSEHOLD else sum(weights)
+        support[owner, role, gender][holder] = prior * min(sum(weights), limit)
     return support
 
 
