@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
+from srsly.msgpack import msgpack_decoders, msgpack_encoders
 
 from ..errors import InputError
 from ..files import MAX_UNPACKED, creating, open_bytes
@@ -14,6 +15,13 @@ from ..relation import Record, describe, get_records, is_complete, set_records
 from .entries import Entry, Source
 
 TUTORIAL: Any = ("._.", "rel", None, None)  # where `doc._.rel` lies in `user_data`
+
+# srsly searches all installed packages for plug-ins each time that it packs a doc's user data,
+# which is most of a DocBin's cost. Once is enough.
+for _plugins in msgpack_encoders, msgpack_decoders:
+    for _name, _plugin in _plugins.get_entry_points().items():
+        _plugins.register(_name, func=_plugin)
+    _plugins.entry_points = False
 
 
 def read(source: Source, nlp: Language) -> Iterator[Doc]:

@@ -18,7 +18,7 @@ def label_probabilities(logits: Tensor, members: np.ndarray) -> np.ndarray:
 def cross_entropy(
     logits: Tensor, targets: np.ndarray, members: np.ndarray, weights: np.ndarray
 ) -> Tensor:
-    """The weighted mean of `-log p`, where `p` is the probability of all classes that fit the targets."""
+    """The weighted mean of `-log p`, `p` being that of all the classes that fit the targets."""
     wanted = torch.from_numpy(np.hstack([targets == YES, targets == NO])).float()
     misfits = wanted @ torch.from_numpy(np.vstack([1 - members.T, members.T]))
     unfit = (misfits > misfits.min(dim=1, keepdim=True).values).to(logits.device)

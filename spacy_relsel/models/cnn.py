@@ -59,7 +59,7 @@ class CNN:
     def represent(
         self, weights: Weights, pairs: Pairs, extra: Tensor | None = None, dropout: float = 0.0
     ) -> Tensor:
-        """The sentence vectors, `[P, hidden or filters]`. `pairs.keys` are rows of the embedding."""
+        """The sentence vectors, `[P, width]`, of pairs that have been through `look_up`."""
         tokens = self._embed(weights, pairs, extra, dropout)
         words = torch.addmm(weights["conv_bias"], _trigrams(tokens), weights["conv"])
         first, last, head, head_end, tail, tail_end = pairs.places.T

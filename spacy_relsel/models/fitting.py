@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from thinc.api import Adam
 from torch import Tensor
 
 from .classes import label_probabilities
@@ -17,12 +18,12 @@ DROPOUT = 0.3
 def fit(weights: Weights, batches: Sequence[np.ndarray], loss: Callable[..., Tensor]) -> Weights:
     """Minimise `loss(batch)` with Adam, a step a batch."""
     parameters = [weight.requires_grad_() for weight in weights.values()]
-    optimizer = torch.optim.Adam(parameters, fused=True)
+    optimizer = Adam(grad_clip=0.0, use_averages=False)
     for step, batch in enumerate(batches):
-        optimizer.param_groups[0]["lr"] = LEARN_RATE * slowdown(step, len(batches))
-        optimizer.zero_grad()
-        loss(batch).backward()
-        optimizer.step()
+        optimizer.learn_rate = LEARN_RATE * slowdown(step, len(batches))
+        gradients = torch.autograd.grad(loss(batch), parameters)
+        for (name, weight), gradient in zip(weights.items(), gradients, strict=True):
+            optimizer((0, name), weight.detach().numpy(), gradient.contiguous().numpy())
     return {name: weight.detach() for name, weight in weights.items()}
 
 

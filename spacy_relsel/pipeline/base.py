@@ -86,7 +86,7 @@ class RelationPipe(TrainablePipe):
         return Scored(proposals, scores)
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
-        """A pair's best label if it reaches the threshold, and others that are likelier than not."""
+        """A pair's best label, from the threshold up, and any other likelier than not."""
         best = scores == scores.max(axis=1, keepdims=True, initial=0)
         return (scores >= self.threshold) & (scores > 0) & (best | (scores > 0.5))
 

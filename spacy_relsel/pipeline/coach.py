@@ -63,22 +63,11 @@ class Coach:
     def targets(self, batch: Batch, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
         """`[P, labels]` of YES, NO and UNSURE, and each pair's weight in the loss."""
         targets = np.full((len(batch.pair), n_labels), NO, dtype="i1")
-        keep = _or_one(self.selection.score, batch.rows) >= 0.5
-        rejected = NO if self.selection.relabel else UNSURE
-        targets[batch.row_pair, self.ledger.label.values[batch.rows]] = np.where(
-            keep, YES, rejected
-        )
+        score, labels = self.selection.score, self.ledger.label.values[batch.rows]
+        refute = _or_one(np.broadcast_to(self.selection.refute, score.shape), batch.rows)
+        rejected = np.where(refute, NO, UNSURE)
+        targets[batch.row_pair, labels] = np.where(_or_one(score, batch.rows) >= 0.5, YES, rejected)
         teaches = (targets == YES).any(axis=1) | (targets == NO).all(axis=1)
-        import os
-
-        if os.environ.get("PARTIAL"):
-            lost = np.zeros(len(targets), bool)
-            lost[batch.row_pair] = True
-            lost &= ~(targets == YES).any(axis=1)
-            targets[lost] = UNSURE
-            targets[batch.row_pair, self.ledger.label.values[batch.rows]] = np.where(
-                keep, YES, rejected
-            )
         return targets, teaches * _or_one(self.importance, batch.pair)
 
     def observe(self, batch: Batch, output: Output) -> None:

@@ -16,7 +16,7 @@ from ..relation import NA, get_mentions, get_records, set_mentions
 from .base import RelationPipe
 from .feeding import read_examples
 
-THRESHOLDS = 0.4, 0.5, 0.3, 0.6, 0.2, 0.7, 0.1, 0.8  # of equally good ones, the first wins
+THRESHOLDS = 0.3, 0.4, 0.5, 0.2, 0.6, 0.1, 0.7, 0.8  # of equally good ones, the first wins
 
 logger = logging.getLogger("spacy_relsel")
 
@@ -68,10 +68,11 @@ def tune_threshold(
     batches = list(minibatch([example.predicted for example in examples], 256))
     predictions = list(map(pipe.predict, batches))
     scores = {}
-    for pipe.threshold in [pipe.threshold] if fixed else THRESHOLDS:
+    for threshold in [pipe.threshold] if fixed else THRESHOLDS:
+        pipe.threshold = threshold
         for docs, scored in zip(batches, predictions, strict=True):
             pipe.set_annotations(docs, scored)
-        scores[pipe.threshold] = pipe.score(examples)
+        scores[threshold] = pipe.score(examples)
     pipe.threshold = max(scores, key=lambda threshold: scores[threshold]["rel_micro_f"])
     return scores[pipe.threshold]
 
@@ -85,7 +86,13 @@ def _labels(examples: Sequence[Example]) -> Iterator[str]:
 
 
 def _report_unknown(pipe: RelationPipe, counts: Counter[str]) -> None:
-    for label in sorted(counts.keys() - {NA, *pipe.labels}):
+    unknown = sorted(counts.keys() - {NA, *pipe.labels})
+    if counts and counts.keys().isdisjoint(pipe.labels):
+        raise InputError(
+            f"The scores would all be 0: the corpus to score on has {unknown[:5] or 'only NA'}, "
+            f"and none of the model's labels, such as {list(pipe.labels[:5])}."
+        )
+    for label in unknown:
         logger.warning(
             '"%s" was not among the training labels: its %d rows count as missed.',
             *(label, counts[label]),

@@ -35,7 +35,7 @@ SCORE_WEIGHTS = {
     "relation_selector",
     default_config={
         **SHARED_SETTINGS,
-        "threshold": 0.4,
+        "threshold": 0.3,
         "model": {"@architectures": "spacy_relsel.RelationCNN.v1"},
         "selector": {"@misc": "spacy_relsel.DefaultSelector.v1"},
         "mask_entities": None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spacy.attrs import IDX, ORTH
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
@@ -63,15 +64,20 @@ def project(example: Example, spans: Sequence[Span]) -> Sequence[Span | None]:
     doc = example.predicted
     if doc is example.reference:
         return spans
-    if doc.text == example.reference.text:
-        return [doc.char_span(s.start_char, s.end_char, s.label, s.kb_id or s.id) for s in spans]
+    if same_text(example):
+        return [doc.char_span(s.start_char, s.end_char, s.label_, s.kb_id_ or s.id_) for s in spans]
     aligned = [example.get_aligned_spans_y2x([span]) for span in spans]
     return [
-        Span(doc, match[0].start, match[0].end, span.label, kb_id=span.kb_id or span.id)
+        Span(doc, match[0].start, match[0].end, span.label_, kb_id=span.kb_id_ or span.id_)
         if match
         else None
         for span, match in zip(spans, aligned, strict=True)
     ]
+
+
+def same_text(example: Example) -> bool:
+    x, y = (doc.to_array([ORTH, IDX]).tobytes() for doc in (example.predicted, example.reference))
+    return x == y or example.predicted.text == example.reference.text  # `text` is slow
 
 
 def with_given_mentions(reference: Doc) -> Example:

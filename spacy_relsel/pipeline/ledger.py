@@ -1,4 +1,4 @@
-"""The training examples as arrays. spaCy's batches know nothing of bags, so the pipe keeps these."""
+"""The training examples as arrays. The pipe keeps them, since batches know nothing of bags."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple

@@ -51,7 +51,8 @@ def add_class(model: Model) -> None:
 
 def get_weights(model: Model) -> Weights:
     """Tensors that share their memory with the model's parameters."""
-    return {name: xp2torch(model.get_param(name)) for name in model.param_names}
+    share = torch.from_numpy if model.ops.xp is np else xp2torch  # the first is quicker
+    return {name: share(model.get_param(name)) for name in model.param_names}
 
 
 def _forward(

@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
-from spacy.util import minibatch_by_words
+from spacy.training.batchers import minibatch_by_words
 
 from ..corpus import is_corpus, read_corpus, read_texts
 from ..corpus.entries import dump_object
@@ -32,22 +32,23 @@ def predict_file(
 ) -> int:
     """Write the relations in the format that the output's name says, and return their number."""
     format = "table" if kind_of(output) in TABLES else output_format(output)
+    nlp = load_language("", model)
+    relation_pipe(nlp)
     batches: Iterable[Any]
     if is_corpus(source):
-        docs = read_corpus(source, load_language("", model))
-        batches = (
-            DocBin(store_user_data=True, docs=batch).to_bytes()
-            for batch in minibatch_by_words(docs, BATCH // 5)
-        )
+        batches = minibatch_by_words(read_corpus(source, nlp), BATCH // 5)
     else:
-        batches = minibatch_by_words(
-            read_texts(source), BATCH, get_length=lambda text: len(text[1])
-        )
+        batches = minibatch_by_words(read_texts(source), BATCH, get_length=lambda t: len(t[1]))
+    results: Iterable[tuple[int, Any]]
+    if jobs == 1 and scheduler is None:
+        results = (_predict(nlp, format, batch) for batch in batches)
+    else:
+        results = run_jobs(partial(_in_worker, model, format), map(_pack, batches), jobs, scheduler)
     total = 0
 
     def parts() -> Iterator[Any]:
         nonlocal total
-        for found, part in run_jobs(partial(_predict, model, format), batches, jobs, scheduler):
+        for found, part in results:
             total += found
             yield part
 
@@ -60,11 +61,22 @@ def predict_file(
     return total
 
 
-def _predict(model: str, format: str, batch: bytes | Sequence[tuple[str, str]]) -> tuple[int, Any]:
-    nlp: Language = load_once(load_language, "", model)
+def _pack(batch: Sequence[Any]) -> Any:
+    return DocBin(store_user_data=True, docs=batch) if isinstance(batch[0], Doc) else batch
+
+
+def _in_worker(model: str, format: str, batch: Any) -> tuple[int, Any]:
+    nlp = load_once(load_language, "", model)
+    return _predict(
+        nlp, format, [*batch.get_docs(nlp.vocab)] if isinstance(batch, DocBin) else batch
+    )
+
+
+def _predict(nlp: Language, format: str, batch: Sequence[Any]) -> tuple[int, Any]:
+    """`batch` holds Docs that bring their entities, or (id, text) pairs."""
     attr = relation_pipe(nlp).attr
-    if isinstance(batch, bytes):
-        docs = list(DocBin().from_bytes(batch).get_docs(nlp.vocab))
+    if isinstance(batch[0], Doc):
+        docs = list(batch)
         ids = [{(h[:2], t[:2]): row_id for h, t, *_, row_id in get_records(doc)} for doc in docs]
         names = [next(iter(rows.values()), "") for rows in ids]
         annotate(nlp, docs)

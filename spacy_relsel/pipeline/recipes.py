@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from confection import ConfigValidationError
 from spacy.language import Language
 from spacy.util import dot_to_dict, load_config, load_model_from_config
@@ -43,20 +44,30 @@ def build_config(recipe: str, selector: str, overrides: Mapping[str, Any]) -> Co
 
 def build_pipeline(config: Config, base: str | None) -> Language:
     """The config's own pipeline, or `base` with the pipe at its end unless it has it already."""
+    nlp = load_language(config["nlp"]["lang"], base)
     try:
-        if base is None:
-            load_language(config["nlp"]["lang"])  # for its message
-            return load_model_from_config(config, auto_fill=True)
-        nlp = load_language("", base)
-        if PIPE not in nlp.pipe_names:
-            nlp.add_pipe(PIPE, config=_without(config["components"][PIPE], "factory"))
-        for section in "paths", "system", "corpora", "training":
-            nlp.config[section] = config[section]
-        nlp.config["training"] = Config(load_language("xx").config).merge(config)["training"]
-        return nlp
+        own = load_model_from_config(config, auto_fill=True)
     except ConfigValidationError as error:
         raise InputError(f"A setting is wrong: {' '.join(str(error).split())}") from None
+    if base is None:
+        nlp = own
+    else:
+        settings = dict(own.get_pipe_config(PIPE))
+        if PIPE not in nlp.pipe_names:
+            nlp.add_pipe(settings.pop("factory"), config=settings)
+        else:
+            nlp.get_pipe(PIPE).selector = own.get_pipe(PIPE).selector  # type: ignore[attr-defined]
+        nlp.config.update({key: own.config[key] for key in ("system", "corpora", "training")})
+        nlp.config["paths"] = {**nlp.config["paths"], **own.config["paths"]}
+    if vectors := config["paths"]["vectors"]:
+        _load_vectors(nlp, vectors)
+    return nlp
 
 
-def _without(settings: Mapping[str, Any], key: str) -> dict[str, Any]:
-    return {name: value for name, value in settings.items() if name != key}
+def _load_vectors(nlp: Language, name: str) -> None:
+    vocab = load_language("", name).vocab
+    if not vocab.vectors.size:
+        raise InputError(f"{name}: has no word vectors. Try a model whose name ends in _md.")
+    if nlp.vocab.vectors.size and not np.array_equal(nlp.vocab.vectors.data, vocab.vectors.data):
+        raise InputError(f"{name}: the base pipeline needs its own vectors. Name it in --vectors.")
+    nlp.vocab.vectors = vocab.vectors

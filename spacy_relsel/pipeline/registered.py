@@ -38,12 +38,12 @@ def build_static_vectors(width: int) -> Model:
 
 @registry.misc("spacy_relsel.DefaultSelector.v1")
 def make_default_selector(
-    rounds: int = 3,
+    rounds: int = 8,
     episodes: int = 20,
     folds: int = 3,
     critic_epochs: int = 2,
-    relabel: bool = True,
-    price: float = 0.4,
+    refute_from: float = 0.1,
+    price: float = 1.1,
     reward: dict[str, float] | None = None,
 ) -> Callable:
     settings = dict(locals())
@@ -69,10 +69,10 @@ def make_paper_selector(
 
 
 @registry.misc("spacy_relsel.BaselineSelector.v1")
-def make_baseline_selector(order: str, keep_rate_of: Callable, relabel: bool = False) -> Callable:
+def make_baseline_selector(order: str, keep_rate_of: Callable, refute: bool = False) -> Callable:
     from ..selection.baselines import Baseline
 
-    return Baseline(order, keep_rate_of, relabel)
+    return Baseline(order, keep_rate_of, refute)
 
 
 @registry.readers("spacy_relsel.Corpus.v1")

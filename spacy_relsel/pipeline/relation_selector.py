@@ -141,6 +141,8 @@ class RelationSelector(RelationPipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
+        if self.coach.selection.frozen:
+            return
         for name in "out", "out_bias":  # an optimiser's state is void once a class was added
             key = self.model.id, name
             if key in sgd.mom1 and sgd.mom1[key].size != self.model.get_param(name).size:

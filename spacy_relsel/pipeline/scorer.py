@@ -1,15 +1,17 @@
 """Precision, recall and F1 over (head, tail, label), without NA."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from spacy.scorer import PRFScore
-from spacy.tokens import Span
 from spacy.training import Example
 
-from ..relation import ATTR, NA, get_relations, get_rows, is_complete
-from .gold import project
+from ..relation import ATTR, NA, Record, get_records, get_rows, is_complete
+from .gold import project, same_text
+
+Place = tuple[int, int]  # first and end character
+Row = tuple[tuple[Place, Place], str]
 
 
 def score_relations(
@@ -28,20 +30,10 @@ def score_relations(
     """
     by_label: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
-        rows = get_rows(example.reference)
-        ends = project(example, [span for row in rows for span in (row.head, row.tail)])
-        places = [_place(span) or (-1, i) for i, span in enumerate(ends)]
-        pairs = list(zip(places[::2], places[1::2], strict=True))
-        gold = _statements(zip(pairs, (row.label for row in rows), strict=True), symmetric, coarsen)
-        predicted = _statements(
-            (
-                ((_place(relation.head), _place(relation.tail)), relation.label)
-                for relation in get_relations(example.predicted, attr)
-            ),
-            symmetric,
-            coarsen,
-        )
-        known = None if is_complete(example.reference) else set(pairs)
+        rows = _gold_rows(example)
+        gold = _statements(rows, symmetric, coarsen)
+        predicted = _statements(_rows(get_records(example.predicted, attr)), symmetric, coarsen)
+        known = None if is_complete(example.reference) else {pair for pair, _ in rows}
         for (head, tail, label), either_way in predicted.items():
             turned = (tail, head, label)
             if gold.pop((head, tail, label), None) is not None:
@@ -69,8 +61,8 @@ def score_relations(
 
 
 def _statements(
-    rows: Iterable[tuple[Any, str]], symmetric: Collection[str], coarsen: Callable[[str], str]
-) -> dict[tuple[Any, Any, str], bool]:
+    rows: Iterable[Row], symmetric: Collection[str], coarsen: Callable[[str], str]
+) -> dict[tuple[Any, ...], bool]:
     """Each distinct (head, tail, label), and whether it holds either way round."""
     return {
         (*(sorted(pair) if label in symmetric else pair), coarsen(label)): label in symmetric
@@ -79,5 +71,15 @@ def _statements(
     }
 
 
-def _place(span: Span | None) -> tuple[int, int] | None:
-    return None if span is None else (span.start, span.end)
+def _rows(records: Sequence[Record]) -> list[Row]:
+    return [(((h[0], h[1]), (t[0], t[1])), label) for h, t, label, _, _ in records]
+
+
+def _gold_rows(example: Example) -> list[Row]:
+    """The reference's rows, by offsets into the predicted text, whose spacing may differ."""
+    if same_text(example):
+        return _rows(get_records(example.reference))
+    rows = get_rows(example.reference)
+    spans = project(example, [span for row in rows for span in (row.head, row.tail)])
+    places = [(-1, i) if s is None else (s.start_char, s.end_char) for i, s in enumerate(spans)]
+    return [((places[2 * i], places[2 * i + 1]), row.label) for i, row in enumerate(rows)]

@@ -2,22 +2,22 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 
 import srsly
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
-from spacy.training.initialize import load_vectors_into_model
 from spacy.training.loop import create_train_batches, train_while_improving
 from spacy.util import fix_random_seed, registry
 from tqdm import tqdm
 
 from ..corpus import read_corpus
-from ..errors import InputError
 from ..files import check_output_folder, replacing
 from .evaluation import report_unknown_labels, tune_threshold
 from .feeding import count_pairs
@@ -59,8 +59,9 @@ def train(
     # Until the run ends, a finished model from an earlier run stays where it is.
     checkpoint = output and (output / CHECKPOINT if (output / SELECTION).exists() else output)
     best_score, best = -1.0, None
-    for epoch, loss in enumerate(_epochs(nlp, examples, steps_per_epoch), 1):
-        line = f"Epoch {epoch}: loss {loss:.3f}, keeps {pipe.coach.keep_rate:.0%} of the labels"
+    for epoch, (loss, seconds) in enumerate(_epochs(nlp, examples), 1):
+        line = f"Epoch {epoch} ({seconds:.2f} s): loss {loss / steps_per_epoch:.3f}"
+        line += f", keeps {pipe.coach.keep_rate:.0%} of the labels"
         scores = tune_threshold(pipe, dev_examples, fixed="threshold" in overrides)
         if dev_examples:
             line += f", dev F1 {100 * scores['rel_micro_f']:.1f} at threshold {pipe.threshold}"
@@ -88,7 +89,13 @@ def save(nlp: Language, output: Path) -> None:
 
 
 def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
-    docs = read_corpus(corpus, nlp) if isinstance(corpus, str | Path) else corpus
+    docs: Iterable[Doc]
+    if isinstance(corpus, str | Path):
+        docs = read_corpus(corpus, nlp)
+    elif nlp.vocab.vectors.size:  # a doc finds word vectors in its own vocab
+        docs = DocBin(store_user_data=True, docs=corpus).get_docs(nlp.vocab)
+    else:
+        docs = corpus
     return iter(tqdm(docs, "Reading", unit=" texts", leave=False, disable=None))
 
 
@@ -103,11 +110,6 @@ def _initialize(nlp: Language, examples: Sequence[Example]) -> None:
     """Initialise our own pipes. One that `base` has brought goes on from what it knows."""
     pipe: Any = nlp.get_pipe(PIPE)
     paths = nlp.config["paths"]
-    if paths["vectors"]:
-        try:
-            load_vectors_into_model(nlp, paths["vectors"])
-        except OSError:
-            raise InputError(f"{paths['vectors']}: no such spaCy pipeline with vectors.") from None
     if pipe.labels:
         pipe.coach.epoch_size = len(pipe.coach.ledger.enter(examples))
     else:
@@ -139,12 +141,18 @@ def _fit_schedule(nlp: Language, examples: Sequence[Example], overrides: Mapping
     return steps
 
 
-def _epochs(nlp: Language, examples: Sequence[Example], steps_per_epoch: int) -> Iterator[float]:
-    """Run spaCy's loop, and yield the mean loss after each epoch."""
+def _epochs(nlp: Language, examples: Sequence[Example]) -> Iterator[tuple[float, float]]:
+    """Run spaCy's loop, and yield each epoch's loss and seconds."""
     settings = registry.resolve(nlp.config.interpolate()["training"], schema=ConfigSchemaTraining)
     epochs = max(settings["max_epochs"], 1)
+    pipe: Any = nlp.get_pipe(PIPE)
+
+    def update(batch: Sequence[Example], *, drop: float, losses: dict, **_: Any) -> None:
+        pipe.update(batch, drop=drop, losses=losses)
+
     steps = train_while_improving(
-        nlp,
+        # `Language.update` would copy every doc, which takes longer than learning from it.
+        cast(Language, SimpleNamespace(pipeline=[(PIPE, pipe)], update=update)),
         settings["optimizer"],
         create_train_batches(nlp, lambda _: examples, settings["batcher"], epochs),
         lambda: (0.0, {}),  # The loop would evaluate by steps, but a selection lasts an epoch.
@@ -153,15 +161,16 @@ def _epochs(nlp: Language, examples: Sequence[Example], steps_per_epoch: int) ->
         accumulate_gradient=settings["accumulate_gradient"],
         patience=0,
         max_steps=settings["max_steps"],
-        exclude=[name for name in nlp.pipe_names if name != PIPE],
+        exclude=[],
         annotating_components=[],
-        before_update=settings["before_update"],
+        before_update=None,
     )
-    seen = 0
+    seen, start = 0, time.perf_counter()
     with tqdm(total=epochs * len(examples), unit=" texts", leave=False, disable=None) as progress:
         for batch, info, _ in steps:
             progress.update(len(batch))
             seen += len(batch)
             if seen % len(examples) == 0 or info["step"] == settings["max_steps"] > 0:
                 progress.clear()
-                yield info["losses"].pop(PIPE) / steps_per_epoch
+                yield info["losses"].pop(PIPE), time.perf_counter() - start
+                start = time.perf_counter()

@@ -15,7 +15,7 @@ class Baseline:
 
     order: str
     keep_rate_of: Selector
-    relabel: bool
+    refute: bool  # treat rejected rows as that selector does, rather than skip them all
 
     def __call__(self, data: TrainingSet) -> Iterator[Selection]:
         rank = None
@@ -29,4 +29,4 @@ class Baseline:
                 rank = rankdata(merit, method="ordinal")
             dropped = (~selection.keep).sum()
             score = np.interp(rank, [0, dropped + 0.5, len(rank) + 1], [0, 0.5, 1])
-            yield selection._replace(score=score, relabel=self.relabel)
+            yield selection._replace(score=score, refute=selection.refute & self.refute)

@@ -63,7 +63,7 @@ class Selection(NamedTuple):
 
     score: np.ndarray  # [R] how surely a row is right; it is kept from 0.5
     probabilities: np.ndarray | None = None  # [R, labels] as the selector's CNN saw them
-    relabel: bool = False  # teach the CNN that a rejected label is false, rather than skip it
+    refute: np.ndarray | bool = False  # teach that a rejected label is false, rather than skip it
     watch: Weights | None = None  # a CNN whose view of the rows the selector wants afterwards
     frozen: bool = False  # leave the CNN as it is
     provisional: bool = False  # pre-training: this epoch's CNN is not the method's result

@@ -8,10 +8,10 @@ from scipy.special import expit, logit
 
 from .critics import out_of_fold
 from .data import Selection, TrainingSet, group_mean
-from .evidence import MIN_KEPT, shelter, weigh
+from .evidence import MIN_KEPT, Evidence
 from .policy import Bags, Policy, summarise
 
-REWARD = {"lift": 1.0, "share": 1.0, "closeness": 0.75, "label_closeness": 2.0, "classifier": 0.25}
+REWARD = {"lift": 1.0, "share": 1.0, "closeness": 0.3, "label_closeness": 2.5, "classifier": 0.25}
 STEP = 0.5
 VERDICTS = 100  # this many judgments count as much as all the rewards
 
@@ -22,7 +22,7 @@ class DefaultSelector:
     episodes: int  # in each round
     folds: int
     critic_epochs: int
-    relabel: bool  # see `Selection.relabel`
+    refute_from: float  # a rejected label that the critics find this likely is taught as false
     price: float  # the evidence, in nats, that a sentence must bring to be worth keeping
     reward: dict[str, float]  # the weight of each kind of evidence
 
@@ -31,26 +31,27 @@ class DefaultSelector:
             yield Selection(np.nan_to_num(data.verdicts, nan=1.0))
             return
         probabilities = out_of_fold(data, folds=self.folds, epochs=self.critic_epochs)
-        evidence = weigh(data, probabilities) | {"classifier": np.zeros(len(data.label))}
+        evidence, by_row = Evidence(data, probabilities), probabilities[data.pair]
+        nats = evidence.nats | {"classifier": np.zeros(len(data.label))}
         bags, policy = Bags(data.bag), None
         for _ in range(self.rounds):
-            gain = sum(weight * evidence[kind] for kind, weight in self.reward.items())
+            gain = sum(weight * nats[kind] for kind, weight in self.reward.items())
             gain -= self.price
-            sentences = np.column_stack(list(evidence.values())).astype("f")
+            sentences = np.column_stack(list(nats.values())).astype("f")
             bag_size = np.log(bags.sizes[data.bag])
             context = np.column_stack(
-                [group_mean(evidence["lift"], data.label), bag_size - bag_size.mean()]
+                [group_mean(nats["lift"], data.label), bag_size - bag_size.mean()]
             )
             policy = policy or Policy.undecided(sentences, context)
             for _ in range(self.episodes):
                 self._episode(data, bags, policy, sentences, context, gain)
 
             odds = policy.walk(bags, sentences, context).states @ policy.weights
-            score = expit(odds + shelter(odds, data.label))
+            score = expit(evidence.shelter(odds))
             score = np.where(np.isnan(data.verdicts), score, data.verdicts)
-            yield Selection(score, probabilities[data.pair], self.relabel)
+            yield Selection(score, by_row, refute=data.own(by_row) >= self.refute_from)
             likelihood = np.log(data.own(data.probabilities) + 1e-3)
-            evidence["classifier"] = likelihood - likelihood.mean()
+            nats["classifier"] = likelihood - likelihood.mean()
 
     def _episode(
         self,

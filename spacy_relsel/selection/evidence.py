@@ -1,54 +1,67 @@
 """How strongly each sentence speaks for its label: the default selector's reward."""
 
 import numpy as np
+from scipy.special import expit
 
 from .data import TrainingSet, group_mean, number
 
-MIN_KEPT = 20  # rows of each label, because the critics can't learn a rare one
-MIN_SHARE = 0.2
+MIN_KEPT, MIN_SHARE = 20, 0.05  # of every label's rows
 
 
-def weigh(data: TrainingSet, probabilities: np.ndarray) -> dict[str, np.ndarray]:
-    """Kinds of evidence for each row, in nats, from out-of-fold `[P, labels]` probabilities."""
-    rivals = probabilities[data.pair] + 1e-4
-    likelihood = data.own(rivals)
-    closeness = -np.log1p(data.pairs.gaps()[data.pair])
-    closeness -= closeness.mean()
-    return {
-        # The sentence makes the label likelier than it is in sentences that don't state it.
-        "lift": np.log(likelihood / chance_rate(data, probabilities)),
-        # It points to this label rather than to another.
-        "share": np.log(likelihood / rivals.sum(axis=1)),
-        # Stated relations have their arguments closer together than chance meetings do.
-        "closeness": closeness,
-        "label_closeness": group_mean(closeness, data.label),
-    }
+class Evidence:
+    """What the critics' `[P, labels]` probabilities say about each row, and about each label.
 
-
-def chance_rate(data: TrainingSet, probabilities: np.ndarray) -> np.ndarray:
-    """`[R]`: how often the row's label falls on pairs of its types that give no sign of it.
-
-    Those are the half that the critics find least likely. On clean data hardly any of them has
-    the label, so every row's lift is high and next to nothing is dropped.
+    Everything rests on a label's *noise*: how often it falls on pairs that give no sign of it,
+    relative to all pairs of their entity types. Those pairs are the half that the critics find
+    least likely. On clean data hardly any of them has the label, so next to nothing is dropped.
     """
-    types = number(data.pairs.keys[data.pairs.places[:, 2::2], 1])
-    of_type = np.bincount(types)
-    rate = np.empty(len(data.label))
-    for label in np.unique(data.label):
-        labelled = data.labels[:, label]
-        prior = ((np.bincount(types, labelled) + 0.01) / (of_type + 1))[types]
-        order = (probabilities[:, label] / prior).argsort()
-        unlikely = order[: prior[order].cumsum().searchsorted(prior.sum() / 2) + 1]
-        expected = prior[unlikely].sum()
-        rows = data.label == label
-        rate[rows] = prior[data.pair[rows]] * (labelled[unlikely].sum() + 0.1) / expected
-    return rate
+
+    def __init__(self, data: TrainingSet, probabilities: np.ndarray) -> None:
+        types = number(data.pairs.keys[data.pairs.places[:, 2::2], 1])
+        of_type = np.bincount(types)
+        chance = np.empty(len(data.label))
+        self._quotas: list[tuple[np.ndarray, int]] = []  # a label's rows, and how many may go
+        for label in np.unique(data.label):
+            labelled, rows = data.labels[:, label], np.flatnonzero(data.label == label)
+            prior = ((np.bincount(types, labelled) + 0.01) / (of_type + 1))[types]
+            order = (probabilities[:, label] / prior).argsort()
+            unlikely = order[: prior[order].cumsum().searchsorted(prior.sum() / 2) + 1]
+            found, expected = labelled[unlikely].sum(), prior[unlikely].sum()
+            chance[rows] = prior[data.pair[rows]] * (found + 0.1) / expected
+            quota = min(int(len(rows) * droppable(found, expected)), len(rows) - MIN_KEPT)
+            self._quotas.append((rows, max(quota, 0)))
+
+        rivals = probabilities[data.pair] + 1e-4
+        likelihood = data.own(rivals)
+        share = np.log(likelihood / rivals.sum(axis=1))
+        closeness = -np.log1p(data.pairs.gaps()[data.pair])
+        closeness -= closeness.mean()
+        self.nats = {
+            # The sentence makes the label likelier than it is by chance.
+            "lift": np.log(likelihood / chance),
+            # It points to this label rather than to another.
+            "share": (share - share.mean()) / max(share.std(), 1),
+            # Stated relations have their arguments closer together than chance meetings do.
+            "closeness": closeness,
+            "label_closeness": group_mean(closeness, data.label),
+        }
+
+    def shelter(self, odds: np.ndarray) -> np.ndarray:
+        """Raise log-odds of keeping to just above 0 where a label would lose too many rows."""
+        raised = odds.copy()
+        for rows, quota in self._quotas:
+            safe = rows[odds[rows].argsort()[quota:]]
+            raised[safe] = np.maximum(odds[safe], 0.1 * expit(odds[safe]))
+        return raised
 
 
-def shelter(values: np.ndarray, label: np.ndarray) -> np.ndarray:
-    """What to add to each row's value, so that the best rows of every label are above zero."""
-    raised = np.zeros(len(values))
-    for rows in (np.flatnonzero(label == each) for each in np.unique(label)):
-        kept = min(max(MIN_KEPT, int(MIN_SHARE * len(rows))), len(rows))
-        raised[rows] = max(0.01 - np.sort(values[rows])[-kept], 0)
-    return raised
+def droppable(found: float, expected: float) -> float:
+    """The share of a label that may go, from its count among the unlikely pairs.
+
+    That is thrice the noise that is sure, two standard errors below the estimate. It is nothing if
+    the critics haven't surely learned the label, which is how a rare one survives.
+    """
+    margin = 2 * np.sqrt(found)
+    if found + margin > expected:
+        return 0.0
+    return float(np.clip(3 * (found - margin) / expected, 0, 1 - MIN_SHARE))

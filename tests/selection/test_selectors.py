@@ -1,0 +1,100 @@
+import json
+
+import numpy as np
+import pytest
+
+from spacy_relsel import InputError
+
+
+def selection(nlp):
+    return list(nlp.get_pipe("relation_selector").selection())
+
+
+def keep_rate(rows, prefix):
+    return np.mean([row["keep"] for row in rows if row["id"].startswith(prefix)])
+
+
+@pytest.fixture(scope="module")
+def noisy(world):
+    rare = world.corpus(6, related=1, verbs={"bought": "owner"}, seed=5)
+    return world.corpus(600, noise=0.25) + rare
+
+
+@pytest.fixture(scope="module")
+def default(world, noisy):
+    return world.train(noisy)
+
+
+def test_wrong_labels_go_and_right_ones_stay_with_one_sentence_a_bag_and_no_dev_set(default):
+    rows = selection(default)
+    assert keep_rate(rows, "wrong") < 0.15
+    assert keep_rate(rows, "right") > 0.95
+
+
+def test_the_selector_beats_the_same_classifier_without_it(world, noisy, default):
+    def false_alarms(nlp):
+        docs = [world.doc(doc.text, nlp=nlp) for doc in world.corpus(100, related=0, seed=2)]
+        return nlp.get_pipe("relation_selector").predict(docs).scores.sum()
+
+    assert false_alarms(default) < false_alarms(world.train(noisy, selector="none")) / 2
+
+
+def test_a_rare_label_is_not_wiped_out(default):
+    assert [row["keep"] for row in selection(default) if row["label"] == "owner"] == [True] * 6
+
+
+def test_each_episode_is_logged_and_the_reward_rises(default):
+    log = default.get_pipe("relation_selector").coach.episodes
+    assert set(log[0]) == {"reward", "keep_rate", "entropy"}
+    assert log[-1]["reward"] > log[0]["reward"]
+    assert log[-1]["entropy"] < log[0]["entropy"] == pytest.approx(np.log(2))
+
+
+def test_clean_labels_are_kept_and_that_is_said(world, caplog):
+    assert keep_rate(selection(world.train(world.corpus(400), epochs=2)), "right") > 0.98
+    assert "Either the labels are clean" in caplog.text
+
+
+@pytest.mark.parametrize("baseline, best, worst", [("greedy", 0, 0.2), ("random", 0.6, 1)])
+def test_baselines_keep_as_many_rows(world, noisy, default, baseline, best, worst):
+    rows = selection(world.train(noisy, epochs=3, selector=baseline))
+    assert keep_rate(rows, "") == pytest.approx(keep_rate(selection(default), ""), abs=0.03)
+    assert best <= keep_rate(rows, "wrong") <= worst
+
+
+def test_judgments_settle_their_rows_and_teach_the_policy(world, noisy, default, tmp_path):
+    wrong = [row["id"] for row in selection(default) if row["id"].startswith("wrong")]
+    judged, path = set(wrong[::2]), tmp_path / "judgments.jsonl"
+    path.write_text("".join(json.dumps({"id": i, "correct": True}) + "\n" for i in judged))
+    rows = selection(world.train(noisy, epochs=2, overrides={"paths.judgments": str(path)}))
+    assert all(row["keep"] for row in rows if row["id"] in judged)
+    others = [row for row in rows if row["id"] not in judged]
+    assert keep_rate(others, "wrong") > keep_rate(selection(default), "wrong") + 0.3
+
+
+def test_judgments_of_another_corpus_are_refused(world, noisy, tmp_path):
+    path = tmp_path / "judgments.csv"
+    path.write_text("ID;Correct\nelsewhere;yes\n")
+    with pytest.raises(InputError, match="elsewhere"):
+        world.train(noisy, overrides={"paths.judgments": str(path)})
+
+
+def test_the_paper_recipe_runs_its_three_phases(world, noisy, tmp_path):
+    (tmp_path / "facts.csv").write_text("head,relation,tail\nAda,founder,Acme\nBo,adviser,Acme\n")
+    settings = {"selector.episodes": 4, "selector.pretraining_epochs": 2}
+    settings["paths.triples"] = str(tmp_path / "facts.csv")
+    after = {
+        epochs: world.train(noisy[:200], epochs, settings, recipe="paper").get_pipe(
+            "relation_selector"
+        )
+        for epochs in (3, 7)
+    }
+    assert after[3].coach.selection.frozen and after[3].coach.episodes == []
+    fixed, target = after[3].model.get_param("conv"), after[3].coach.selection.watch["conv"]
+    assert fixed.shape == (3 * 50, 230)
+    np.testing.assert_array_equal(fixed, target)
+
+    assert len(after[7].coach.episodes) == 2 * 4
+    assert np.abs(after[7].coach.data.vectors).mean() > 0
+    moved, target = after[7].model.get_param("conv"), after[7].coach.selection.watch["conv"]
+    assert np.abs(moved - target.numpy()).max() > 0
