@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +25,6 @@ from .outputs import TYPES, write_gexf, write_relations, write_report
 FORMAT = 1
 RECORD = ".relsel-novel.json"  # marks a folder as ours; a book's also says what it was made from
 TABLE = "characters.csv"
-FRESH_TABLE = "characters-new.csv"  # beside an edited table, which is never written to
 _COLUMNS = ["title", "words", "chapters", "characters", "statements", "edges", *TYPES.values()]
 
 
@@ -96,22 +96,20 @@ class _Job:
         other = Path(old.get("source", path))
         if other.is_file() and not other.samefile(path) and _digest([other]) != content:
             raise InputError(f"{folder}: holds the results for {other}. Name another --output.")
-        edited = table.exists() and _digest([table]) != old.get("table")
-        corrections = self.characters or (table if edited else None)
+        tables = old.get("tables", {})  # the digest of each table as we wrote it
+        corrections = self.characters or (table if _is_edited(table, tables) else None)
         made_from = [content, self.program, corrections and _digest([corrections])]
         complete = all((folder / name).exists() for name in old.get("files", []))
         if complete and old.get("made_from") == made_from:
             return "unchanged", _summary(old["row"])
 
-        # A table that is passed back in is the reader's, even if she has yet to change it.
-        theirs = edited or bool(corrections and table.exists() and corrections.samefile(table))
-        record = {"source": str(path), "table": old.get("table")}
-        row, files, note = self._analyse(path, folder, corrections, record, theirs)
+        record = {"source": str(path), "tables": tables}
+        row, files, note = self._analyse(path, folder, corrections, record)
         _write_record(folder, {**record, "made_from": made_from, "files": files, "row": row})
         return "done", _summary(row) + note
 
     def _analyse(
-        self, path: Path, folder: Path, table: Path | None, record: dict[str, Any], theirs: bool
+        self, path: Path, folder: Path, table: Path | None, record: dict[str, Any]
     ) -> tuple[dict[str, Any], list[str], str]:
         book = read_book(path)
         corrections = read_corrections(table) if table else None
@@ -121,11 +119,10 @@ class _Job:
         graph = add_up(statements)
 
         _write_record(folder, record)  # unfinished, until the files are all there
-        table_name = FRESH_TABLE if theirs else TABLE
+        table_name = _free_table(folder, record["tables"], table)
         write_characters(folder / table_name, characters)
-        if not theirs:
-            record["table"] = _digest([folder / TABLE])
-            _write_record(folder, record)
+        record["tables"][table_name] = _digest([folder / table_name])
+        _write_record(folder, record)
         write_relations(folder / "relations.csv", book, statements, graph)
         write_gexf(folder / "network.gexf", book, graph)
         write_report(folder / "report.html", book, graph)
@@ -133,7 +130,7 @@ class _Job:
             draft.write_bytes(book.text.encode())
 
         types = Counter(TYPES.get(kind) for *_, kind in graph.edges(data="main_type"))
-        named = sum(character.kind == "name" for character in characters)
+        named = sum(kind != "description" for _, kind in graph.nodes(data="kind"))
         sizes = [len(book.text.split()), len(book.chapters), named, len(statements), graph.size()]
         row = dict(
             zip(_COLUMNS, [book.title, *sizes, *(types[t] for t in TYPES.values())], strict=True)
@@ -164,6 +161,17 @@ def _load(model: Path | None) -> Any:
     if "characters" not in nlp.pipe_names:
         nlp.add_pipe("characters")
     return nlp
+
+
+def _is_edited(table: Path, written: dict[str, str]) -> bool:
+    return table.exists() and _digest([table]) != written.get(table.name)
+
+
+def _free_table(folder: Path, written: dict[str, str], corrections: Path | None) -> str:
+    """The first name under which no table of the reader's would be overwritten."""
+    names = chain([TABLE, "characters-new.csv"], (f"characters-new-{n}.csv" for n in count(2)))
+    free = (name for name in names if not _is_edited(folder / name, written))
+    return next(name for name in free if (folder / name).resolve() != corrections)
 
 
 def _summary(row: dict[str, Any]) -> str:

@@ -205,3 +205,8 @@ def test_names_merge_in_steps_even_after_signs_against_it(nlp):
     markup = "[Kurt Roth] kam. " * 3 + "[Herr Kurt Roth] ging. " * 2 + "[Kurt] lachte. " * 9
     found = cast(nlp, f"{markup}[Kurt Roth] sah [Herrn Kurt Roth] im Spiegel.")
     assert list(found) == ["Kurt"]
+
+
+def test_a_badly_cut_mention_makes_no_surname_of_a_womans_name(nlp):
+    markup = "[Nele] hob [ihren] Korb. [Luise] nahm [ihren] Hut. " * 6 + "Da gab [Luise Nele] nach."
+    assert cast(nlp, markup).keys() == {"Nele", "Luise"}

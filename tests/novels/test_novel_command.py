@@ -105,6 +105,12 @@ def test_an_edited_table_is_applied_and_never_overwritten(book, out):
     new = {row["name"]: row["forms"] for row in rows(out / "garten" / "characters-new.csv")}
     assert new["Karl"] == "Karl | Annas Onkel"
 
+    second = out / "garten" / "characters-new.csv"
+    rename(second, "Karl", "Carl")
+    edited = second.read_bytes()
+    assert run(book, out, characters=second) == ["done"]
+    assert second.read_bytes() == edited and ("Carl", "loves", "Anna") in edges(out / "garten")
+
 
 def test_corrections_come_from_another_file_and_formulas_stay_text(book, out, tmp_path):
     run(book, out)
@@ -128,6 +134,15 @@ def test_one_bad_book_stops_no_other_in_parallel_either(book, out):
     assert "1 of 3 books failed" in str(result.exception)
     overview = [(r["book"], r["edges"], bool(r["error"])) for r in rows(out / "books.csv")]
     assert overview == [("abgebrochen", "", True), ("garten", "3", False), ("niemand", "0", False)]
+
+
+def test_books_run_on_a_cluster(book, out):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        assert run(book, out, scheduler=cluster.scheduler_address) == ["done"]
+    assert len(edges(out / "garten")) == 3
 
 
 def test_other_peoples_files_and_results_are_safe(book, out, tmp_path):

@@ -47,7 +47,8 @@ function build() {
   for (const node of nodes) {
     const size = Math.sqrt(node.mentions / most) * small;
     node.radius = 4 + 16 * size;
-    node.text = caption(node.name, { y: node.radius + 12 + 5 * size, "font-size": 11 + small + 6 * size,
+    node.baseline = node.radius + 12 + 5 * size;
+    node.text = caption(node.name, { "font-size": 11 + small + 6 * size,
       "font-weight": size > 0.3 ? 600 : 400, "font-style": hasName(node) ? "normal" : "italic",
       fill: hasName(node) ? "#1f2430" : "#626a78" });
     node.element = svg("g", { class: "node" },
@@ -62,10 +63,10 @@ function build() {
     edge.bend = Math.ceil(rank / 2) * (rank % 2 ? 44 : -44) * Math.sign(ends[0] - ends[1]);
     edge.width = Math.min(1 + Math.sqrt(edge.weight), 6);
     edge.line = svg("path", { class: "line", fill: "none", stroke: edge.colour, "stroke-width": edge.width, "stroke-opacity": 0.25 + 0.55 * edge.confidence });
-    edge.target = svg("path", { fill: "none", stroke: "transparent", "stroke-width": 14 });
+    edge.target = svg("path", { class: "target", fill: "none", stroke: "transparent", "stroke-width": 14 });
     edge.arrow = svg("path", { fill: edge.colour });
     edge.text = caption(edge.german, { "font-size": 11, fill: edge.colour, dy: 4 });
-    edge.element = svg("g", { class: "edge" }, edge.line, edge.target, edge.arrow, edge.text);
+    edge.element = svg("g", { class: "edge" }, edge.target, edge.line, edge.arrow, edge.text);
     edge.element.item = edge;
   }
   graph.replaceChildren(...[...nodes, ...edges].reverse().map(item => item.element));
@@ -102,14 +103,22 @@ function draw() {
     edge.spot = [(ax + 2 * cx + bx) / 4, (ay + 2 * cy + by) / 4];
     fill(edge.text, { x: edge.spot[0], y: edge.spot[1] });
   }
+  // A name that finds no room below its node goes above it. Failing that, it shows on hovering.
   const shown = [];
+  const collides = item => shown.some(other => Math.abs(other.spot[1] - item.spot[1]) < 14
+    && Math.abs(other.spot[0] - item.spot[0]) < (other.textWidth + item.textWidth) / 2 + 3);
+  const covers = edge => [edge.head, edge.tail].some(node => Math.abs(at(node)[1] - edge.spot[1]) < node.radius + 6
+    && Math.abs(at(node)[0] - edge.spot[0]) < node.radius + edge.textWidth / 2);
   for (const item of [...nodes, ...edges].sort((a, b) => a.faded - b.faded)) {
-    const covered = item.evidence && [item.head, item.tail].some(node => Math.abs(at(node)[1] - item.spot[1]) < node.radius + 6
-      && Math.abs(at(node)[0] - item.spot[0]) < node.radius + item.textWidth / 2);
-    const crowded = covered || shown.some(other => Math.abs(other.spot[1] - item.spot[1]) < 14
-      && Math.abs(other.spot[0] - item.spot[0]) < (other.textWidth + item.textWidth) / 2 + 3);
+    if (!item.evidence) {
+      const above = collides(item);
+      if (above) item.spot[1] -= 2 * item.radius + 18;
+      fill(item.text, { y: above ? -item.radius - 5 : item.baseline });
+    }
+    const crowded = collides(item) || Boolean(item.evidence && covers(item));
     item.text.classList.toggle("crowded", crowded);
     item.element.classList.toggle("faded", item.faded);
+    item.element.classList.toggle("selected", item === selected);
     if (!crowded) shown.push(item);
   }
 }
@@ -120,7 +129,7 @@ function select(item) {
   const matches = node => item ? node === item : folded(node.name).includes(query);
   const about = list => list.filter(edge => edge === item || matches(edge.head) || matches(edge.tail));
   const lit = new Set(about(edges).flatMap(edge => [edge, edge.head, edge.tail]));
-  for (const each of [...nodes, ...edges]) each.faded = !lit.has(each);
+  for (const each of [...nodes, ...edges]) each.faded = !lit.has(each) && !item?.evidence;
   draw();
   const back = html("button", { class: "back", onclick: () => { $("search").value = ""; select(null); } }, "← All relations");
   if (item?.evidence) panel.replaceChildren(back, ...evidence(item));

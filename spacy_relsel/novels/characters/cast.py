@@ -18,6 +18,7 @@ from .story import NARRATOR, Story
 
 KINDS = ["name", "narrator", "title", "description"]
 CHAIN = 0.3  # the probability from which an unnamed mention joins an earlier one
+_GENTRY = {"Herr", "Baron", "Baronin", "Graf", "Gräfin", "Prinz", "Prinzessin", "Fürst", "Fürstin"}
 
 
 @dataclass(eq=False)
@@ -85,14 +86,16 @@ class Cast:
             if not said or main_type(said) != main_type(label) or owner not in numbers:
                 continue
             role = numbers[owner], role_of(label), node.gender
-            # A woman's "meine gnädige Frau" is no wife, nor are a man's "Frauen".
-            misread = role_of(label) == "hasSpouse" and node.gender in (owner.gender, PLURAL)
-            if not owner.name or node.anchor >= 0 or misread:
+            if not owner.name or node.anchor >= 0:
                 continue
             if group in numbers and not roles.speak_against(role, numbers[group]):
                 continue
             if holder := roles.holder(*role):
                 self._move(group, people[holder[0]], {tail: holder[1]})
+                continue
+            if _implausible(self.story.people[numbers[owner]], label, node):
+                if self.story.nodes[head].anchor < 0:
+                    self._move(owner, Group(), {head: 0})
                 continue
             # Gatte, Gemahl and Mann are one man.
             one = label in TAIL_GENDER and node.gender != PLURAL
@@ -154,6 +157,13 @@ def _named_group(person: Person) -> Group:
     if person.name not in (None, name):
         name, kind = person.name or "", "name"
     return Group(name, kind, person.gender, forms)
+
+
+def _implausible(owner: Person, label: str, tail: Mention) -> bool:
+    """A woman's wife or a baron's master shows that "ihre" or "sein" was someone else's."""
+    if role_of(label) == "hasSpouse":
+        return tail.gender in (owner.gender, PLURAL)
+    return label == "hasMaster" and not _GENTRY.isdisjoint(owner.titles)
 
 
 def _belonging(noun: str, owner: str, kind: str) -> str:

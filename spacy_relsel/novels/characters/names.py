@@ -14,6 +14,7 @@ from .text import Text
 _PARTICLES = frozenset("von v. v vom van de du d' zu zur der des di del la le ten of und .".split())  # noqa: SIM905
 UNMARRIED = {"Fräulein", "Frl.", "Jungfer", "Mamsell", "Miß", "Mademoiselle", "Demoiselle"}
 UNMARRIED |= {"Komtesse", "Comtesse", "Baronesse"}
+_DEAR = {"Lieber", "Liebe", "Teurer", "Teure", "Armer", "Arme"}
 _ABBREVIATED = {
     **dict.fromkeys(["Hr", "Hrn", "Mr", "Dr", "Prof"], "m"),
     **dict.fromkeys(["Fr", "Frl", "Mrs", "Mme", "Mlle", "Mad"], "f"),
@@ -88,7 +89,8 @@ def find_people(text: Text, mentions: list[Mention]) -> list[Person]:
     }
     names = [mention for mention in mentions if mention.kind == NAME]
     written = {m: tuple(text.words[titles.get(m, m).start : m.end]) for m in names}
-    reader = _Reader(Counter(written.values()), {m.word for m in mentions if m.kind == NOUN})
+    nouns = {m.word for m in mentions if m.kind == NOUN}
+    reader = _Reader(Counter(written.values()), nouns, _women(text, mentions))
     people: dict[Form, Person] = defaultdict(Person)
     owner = {}
     for index, mention in enumerate(mentions):
@@ -113,10 +115,20 @@ def find_people(text: Text, mentions: list[Mention]) -> list[Person]:
     return list(people.values())
 
 
+def _women(text: Text, mentions: list[Mention]) -> set[str]:
+    """Words that, with no title or article, stand for a woman. Those are given names."""
+    bare: dict[str, Person] = defaultdict(Person)
+    for index, m in enumerate(mentions):
+        if m.kind == NAME and m.end == m.start + 1 and not m.determiner:
+            person = bare[normalize(text.words[m.start])]
+            _vote(person, Form("", "", "", ""), text, mentions[index : index + 5])
+    return {word for word, p in bare.items() if p.votes["f"] > 30 + 2 * p.votes["m"]}
+
+
 class _Reader:
     """Takes a name apart, knowing how the whole book uses its words."""
 
-    def __init__(self, names: Counter[tuple[str, ...]], nouns: set[str]) -> None:
+    def __init__(self, names: Counter[tuple[str, ...]], nouns: set[str], women: set[str]) -> None:
         self.nouns, self.alone = nouns, {words[0] for words in names if len(words) == 1}
         self.counts: Counter[str] = Counter()
         for words, count in names.items():
@@ -127,7 +139,8 @@ class _Reader:
             titles, parts, noble = self.parsed[words]
             if len(parts) > 1:
                 self.as_surname[parts[0]] -= 10 * count
-            if given_gender(parts[-1]) and 5 * count < self.counts[parts[-1]]:
+            listed = given_gender(parts[-1]) and 5 * count < self.counts[parts[-1]]
+            if listed or parts[-1] in women:
                 continue
             if noble or len(parts) > 1:
                 self.as_surname[parts[-1]] += 10 * count
@@ -174,12 +187,8 @@ class _Reader:
         if given_gender(word):
             return False
         noun = lookup(word)
-        if (
-            word.rstrip(".") in _ABBREVIATED
-            or word.lower() in _PARTICLES
-            or word[0].islower()
-            or (noun and not noun.compound)
-        ):
+        listed = word.rstrip(".") in _ABBREVIATED or word.lower() in _PARTICLES or word in _DEAR
+        if listed or word[0].islower() or (noun and not noun.compound):
             return True
         return word not in self.alone and (bool(noun) or word.removesuffix("s") in self.nouns)
 

@@ -110,10 +110,15 @@ def _merge_linked(story: Story, incoming: csr_array) -> None:
             continue
         possible = [(count, p) for count, p in bearers if p.mentions and _may_bear(p, called)]
         count, bearer = max(possible, key=lambda vote: vote[0], default=(0, called))
-        calls = sum(mention.cue == "vocative" for mention in called.mentions) / len(called.mentions)
+        calls = np.mean([mention.cue == "vocative" for mention in called.mentions])
+        spoken = np.mean([mention.turn >= 0 for mention in called.mentions])
         rivals, everyone = (sum(count for count, _ in each) for each in (possible, bearers))
         chance = everyone * len(bearer.mentions) / mentions
-        if calls >= 0.3 and count > max(0.7 + chance, 0.6 * rivals, 0.2 * everyone):
+        if (
+            calls >= 0.3
+            and spoken >= 0.75
+            and count > max(0.7 + chance, 0.6 * rivals, 0.2 * everyone)
+        ):
             bearer.absorb(called)
     story.set_people([person for person in people if person.mentions])
 

@@ -35,6 +35,6 @@ def join_titled(titled: list[Person], named: list[Person]) -> list[Person]:
         (title,) = person.titles
         uses = {p: p.titles[title] for p in named if title in p.titles and p.may_be(person, 0.08)}
         for bearer, count in uses.items():
-            if count > max(0.65 * sum(uses.values()), 0.01 * len(person.mentions)):
+            if count > max(0.65 * sum(uses.values()), min(len(person.mentions) / 100, 2)):
                 bearer.absorb(person)
     return [person for person in titled if person.mentions]
