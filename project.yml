@@ -22,6 +22,10 @@ vars:
   rounds: "rounds"
   annotator: "second"
   nyt10m: "https://thunlp.oss-cn-qingdao.aliyuncs.com/opennre/benchmark/nyt10m"
+  droc: "assets/downloads/droc"
+  eltec: "assets/downloads/eltec"
+  wikipedia: "assets/downloads/wikipedia-plots.jsonl"
+  german: "spacy_relsel/novels/model"
 
 directories: ["assets", "corpora", "metrics", "packages", "training"]
 
@@ -38,8 +42,27 @@ assets:
     url: "${vars.nyt10m}/nyt10m_test.txt"
     description: "NYT10m's test set, labelled by people"
     extra: true
+  - dest: "assets/downloads/droc"
+    git:
+      repo: "https://gitlab2.informatik.uni-wuerzburg.de/kallimachos/DROC-Release"
+      branch: "master"
+      path: ""
+    description: "DROC (Krug et al. 2018), CC BY 3.0: novel fragments with mentions and coreference"
+    extra: true
+  - dest: "assets/downloads/eltec"
+    git:
+      repo: "https://github.com/COST-ELTeC/ELTeC-deu"
+      branch: "master"
+      path: "level1"
+    description: "ELTeC-deu, CC BY 4.0: whole novels in TEI"
+    extra: true
 
 workflows:
+  german:
+    - german-pretrain
+    - german-characters
+    - german-train
+    - german-evaluate
   train:
     - distant
     - fit
@@ -127,3 +150,30 @@ commands:
     help: "Replay rounds on `pool`, if it is labelled, and score them on `dev`."
     script:
       - 'python -m spacy_relsel label simulate "${vars.pool}" --test "${vars.dev}" --words "${vars.words}" --output metrics/rounds.json --plot metrics/rounds.png --lang ${vars.lang} --seed ${vars.seed}'
+
+  - name: "german-pretrain"
+    help: "Count word vectors and pretrain the mention tagger on ELTeC."
+    script:
+      - 'python -m spacy_relsel.novels.training pretrain "${vars.eltec}" training/german-pretrained --seed ${vars.seed}'
+    deps: ["${vars.eltec}"]
+    outputs: ["training/german-pretrained"]
+
+  - name: "german-characters"
+    help: "Train the rankers of the `characters` pipe on DROC's coreference."
+    script:
+      - 'python -m spacy_relsel.novels.characters.training "${vars.droc}" corpora/droc-train.jsonl --seed ${vars.seed}'
+
+  - name: "german-train"
+    help: "Train the German pipeline, in the place of the one that ships in the package."
+    script:
+      - 'python -m spacy_relsel.novels.training train training/german-pretrained "${vars.droc}" "${vars.eltec}" "${vars.german}" --seed ${vars.seed}'
+
+  - name: "german-evaluate"
+    help: "Score the German pipeline on DROC's dev fragments."
+    script:
+      - 'python benchmarks/german.py dev "${vars.droc}" --model "${vars.german}"'
+
+  - name: "transfer"
+    help: "Table 2 of Krug et al. (2017): from summaries to novels. Without DROC, its training half."
+    script:
+      - 'python benchmarks/transfer.py --droc "${vars.droc}" --wikipedia "${vars.wikipedia}"'

@@ -17,7 +17,7 @@ _MOODS = {
     ),
     "intended": re.compile(
         r"will(st)?|(woll|soll|muss|müss|kann|konn|könn|dürf|durf)(en|s?t|te[nt]?|test)?|darf|"
-        r"wirst|werde|wird|werden|um"
+        r"wirst|werde|wird|werden"
     ),
 }
 
@@ -44,6 +44,10 @@ def classify(words: tuple[str, ...]) -> tuple[str, Noun | None]:
     return "noun", next((noun for noun in nouns if noun.label), nouns[0])
 
 
+def is_genitive_name(mention: Mention) -> bool:
+    return mention.kind == "name" and mention.word.endswith(("s", "'"))
+
+
 class Sentence:
     """Places count the sentence's words. Beyond either end, `word` is empty."""
 
@@ -57,16 +61,26 @@ class Sentence:
         return self.words[i] if 0 <= i < len(self.words) else ""
 
     def clause(self, i: int) -> range:
-        """The words between the punctuation marks around place `i`."""
+        """The words around place `i`, up to a punctuation mark or an "und er"."""
         start, end = i, i + 1
-        while start > max(i - 30, 0) and self.words[start - 1] not in _BREAKS:
+        while start > max(i - 30, 0) and not self._breaks(start - 1):
             start -= 1
-        while end < min(i + 30, len(self.words)) and self.words[end] not in _BREAKS:
+        while end < min(i + 30, len(self.words)) and not self._breaks(end):
             end += 1
         return range(start, end)
 
+    def _breaks(self, i: int) -> bool:
+        word = self.words[i]
+        return word in _BREAKS or word == "und" and self.word(i + 1) in ("ich", "du", "er", "wir")
+
     def within(self, places: range) -> list[Mention]:
         return [self.starting[i] for i in places if i in self.starting]
+
+    def name_after(self, mention: Mention) -> Mention | None:
+        """The "Lotte" of "die Tochter Lotte", where that is a mention of its own."""
+        other = self.starting.get(mention.end)
+        fits = other and other.kind == "name" and mention.kind in ("noun", "name")
+        return other if fits and not is_genitive_name(other) else None
 
     def moods(self, clause: range) -> list[str]:
         """Why the clause may not state a fact: it is denied, supposed, intended or asked."""

@@ -36,3 +36,10 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
         )
         part.user_data[WORK] = doc.user_data[WORK]
         yield part
+
+
+def by_work(docs: Iterable[Doc]) -> dict[str, list[Doc]]:
+    works: dict[str, list[Doc]] = {}
+    for doc in docs:
+        works.setdefault(doc.user_data[WORK], []).append(doc)
+    return works

@@ -35,8 +35,8 @@ def make_character_mentions(nlp: Language, name: str) -> Callable:
     "character_relations",
     default_config={
         "attr": "relations",
-        "threshold": 0.45,
-        "c": 0.7,
+        "threshold": 0.4,
+        "c": 0.35,
         "scorer": {"@scorers": "spacy_relsel.relation_scorer.v1"},
     },
     default_score_weights={"rel_micro_f": 1.0},

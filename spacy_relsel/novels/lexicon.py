@@ -12,7 +12,18 @@ _DIMINUTIVES = ["chen", "lein", "chens", "leins", "le", "li", "l"]
 _FEMININES = ["in", "inen"]
 _SHORTEST_HEAD = 4  # of a compound: "Urlaub" is no "Bub"
 # As the head of a compound these name a kind of person, not a relation: "Forstmann", "Marktfrau".
-_LOSE_THEIR_LABEL = {"Mann", "Frau", "Weib", "Herr", "Kind", "Mädchen", "Junge", "Dame", "Schatz"}
+_LOSE_THEIR_LABEL = {
+    "Mann",
+    "Frau",
+    "Weib",
+    "Herr",
+    "Kind",
+    "Mädchen",
+    "Junge",
+    "Dame",
+    "Schatz",
+    "Meister",
+}
 
 
 class Noun(NamedTuple):

@@ -1,6 +1,7 @@
 """`character_mentions`: the names, person nouns and pronouns that stand for characters."""
 
 from collections.abc import Iterable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,10 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..errors import InputError, check_format
+from ..files import replacing
+from .lexicon import lookup
 from .marks import get_words
+from .spelling import normalize
 from .standoff import KEY
 from .tagger import INSIDE, KINDS, OUTSIDE, Tagger, encode
 from .vectors import WordVectors
@@ -20,6 +24,7 @@ from .vectors import WordVectors
 FORMAT = 1  # also stands for the features and their hashing
 WINDOW, MARGIN = 256, 16  # a long text is read in windows, each with some context around it
 BATCH = 32
+CERTAIN = 100.0  # as a logit
 
 
 class CharacterMentions(Pipe):
@@ -53,7 +58,14 @@ class CharacterMentions(Pipe):
         windows = tokens[starts[:, None] + torch.arange(width)]
         logits = torch.cat([self.tagger(embedded[batch]) for batch in windows.split(BATCH)])
         place = torch.arange(len(words))
-        return logits[place // WINDOW, place - starts[place // WINDOW]].softmax(dim=1).numpy()
+        logits = logits[place // WINDOW, place - starts[place // WINDOW]]
+        facts = torch.tensor([_facts(word) for word in dict.fromkeys(words)])
+        is_mark, is_relational, ends_in_s, is_genitive = facts[tokens].T
+        logits[is_mark, OUTSIDE] = CERTAIN
+        logits[is_relational, OUTSIDE] -= 1.5  # a missed "Tochter" would cost its relation too
+        # "Effi's Oheim" and "Peters Frau" are two mentions.
+        logits[1:, INSIDE][is_genitive[:-1] | ends_in_s[:-1] & is_relational[1:]] = -CERTAIN
+        return logits.softmax(dim=1).numpy()
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         """Exact spans, whatever their labels."""
@@ -61,22 +73,37 @@ class CharacterMentions(Pipe):
             examples, "mentions", getter=lambda doc, _: doc.spans[KEY], labeled=False
         )
 
-    def to_disk(self, path: Path, **_: Any) -> None:
+    def to_bytes(self, **_: Any) -> bytes:
         assert self.vectors is not None
-        path.mkdir(exist_ok=True)
         weights = {name: array.half().numpy() for name, array in self.tagger.state_dict().items()}
         words = np.frombuffer("\n".join(self.vectors.rows).encode(), np.uint8)
-        arrays = {"format": FORMAT, "words": words, "vectors": self.vectors.table, **weights}
-        np.savez_compressed(path / "weights.npz", **arrays)
+        buffer = BytesIO()
+        np.savez(buffer, format=FORMAT, words=words, vectors=self.vectors.table, **weights)
+        return buffer.getvalue()
+
+    def from_bytes(self, data: bytes, **_: Any) -> "CharacterMentions":
+        stored = np.load(BytesIO(data))
+        check_format("This character_mentions model", int(stored["format"]), FORMAT)
+        words = stored["words"].tobytes().decode().split("\n")
+        self.vectors = WordVectors(words, stored["vectors"])
+        names = self.tagger.state_dict()
+        self.tagger.load_state_dict({name: torch.from_numpy(stored[name]) for name in names})
+        return self
+
+    def to_disk(self, path: Path, **_: Any) -> None:
+        with replacing(path / "weights.npz") as draft:
+            draft.write_bytes(self.to_bytes())
 
     def from_disk(self, path: Path, **_: Any) -> "CharacterMentions":
-        with np.load(path / "weights.npz") as stored:
-            check_format(str(path), int(stored["format"]), FORMAT)
-            words = stored["words"].tobytes().decode().split("\n")
-            self.vectors = WordVectors(words, stored["vectors"])
-            names = self.tagger.state_dict()
-            self.tagger.load_state_dict({name: torch.from_numpy(stored[name]) for name in names})
-        return self
+        return self.from_bytes((path / "weights.npz").read_bytes())
+
+
+def _facts(word: str) -> tuple[bool, bool, bool, bool]:
+    """Whether it is punctuation, surely names a relation, ends in s, and ends in 's."""
+    word = normalize(word)
+    noun = lookup(word) if word[0].isupper() else None
+    relational = noun is not None and noun.label is not None and not (noun.weak or noun.compound)
+    return not any(map(str.isalnum, word)), relational, word.endswith("s"), word.endswith("'s")
 
 
 def decode(probabilities: np.ndarray) -> Iterator[tuple[int, int, str]]:

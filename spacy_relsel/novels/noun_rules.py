@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .clauses import Match, Mention, Sentence
+from .clauses import Match, Mention, Sentence, is_genitive_name
 from .words import ARTICLE, PERSONAL, POSSESSIVE
 
 _ADJECTIVE = re.compile(r"[a-zäöü][\w'-]+e[mnrs]?|[A-ZÄÖÜ]\w+er|zwei|drei|vier|fünf|sechs|\d+\.?")
@@ -15,7 +15,9 @@ _ADVERB = re.compile(
     r"so|sehr|längst|jetzt|einst|früh|noch|schon|innig(st)?|heiss|höchst|allzu|ganz|wohl|viel|"
     r"nun|ehemals|damals|erst|eben|kaum|lieb|alt|gut|arm|eigen|einzig|klein|jung|\w+lich|\w+ig"
 )
-_GENITIVE = re.compile(r"(d|ein|dies|jen|mein|dein|sein|ihr|unse?r|eue?r|zwei|beid)e[rs]|unsers")
+_GENITIVE = re.compile(
+    r"(d|ein|irgendein|dies|jen|mein|dein|sein|ihr|unse?r|eue?r|zwei|beid)e[rs]|unsers"
+)
 _HAVE = re.compile(r"ha(t|st|b[et']?|ben|tt(e|en|est|'))|besitzt|besass|gebar|hinterl(iess|ässt)")
 _BE = re.compile(r"bin|bist|ist|sind|seid|sei|war(en|st)?|gewesen|wurde|geworden|blieb")
 _BECOME = re.compile(r"(?i)\b(werde|wirst|willst) |(?<=\w) (zu )?(werden|sein)(?! ?\w)")
@@ -32,6 +34,11 @@ def noun_matches(sentence: Sentence) -> Iterator[Match]:
             continue
         left = _skip_attributes(sentence, tail.start - 1)
         found = [*_owner_before(sentence, tail, left), *_owner_after(sentence, tail)]
+        found += [
+            (name, f"{pattern}, by name")
+            for head, pattern in found
+            if head.start > tail.start and (name := sentence.name_after(head))
+        ]
         if not found and tail.noun:
             found = list(_shared_owner(sentence, tail, left, owners))
         if not found and tail.noun and tail.noun.label:
@@ -71,9 +78,7 @@ def _owner_before(sentence: Sentence, tail: Mention, left: int) -> Iterator[Owne
         yield head, "possessive"
     elif head.kind != "pronoun" and tail.noun:
         article = sentence.word(_skip_attributes(sentence, head.start - 1)).lower()
-        if head.word.endswith(("s", "'")):
-            yield head, "genitive before"
-        elif _GENITIVE.fullmatch(article) and article.endswith("s"):
+        if head.word.endswith(("s", "'")) or _GENITIVE.fullmatch(article) and article.endswith("s"):
             yield head, "genitive before"
 
 
@@ -109,7 +114,10 @@ def _next_noun(sentence: Sentence, i: int) -> Mention | None:
     """The name or noun that only attributes keep from place `i`."""
     for mention in sentence.within(range(i, i + 8)):
         if mention.kind in ("name", "noun"):
-            return mention if _skip_attributes(sentence, mention.start - 1) < i else None
+            if _skip_attributes(sentence, mention.start - 1) >= i:
+                return None
+            owned = is_genitive_name(mention) and sentence.starting.get(mention.end)
+            return owned if owned and owned.noun else mention  # "von Lottes Vater"
     return None
 
 
@@ -130,18 +138,21 @@ def _distant_owner(sentence: Sentence, tail: Mention, left: int) -> Iterator[Own
     if left < tail.start - 1:  # "seine nur für den Ruhm fechtenden Soldaten"
         for head in sentence.within(range(tail.start - 12, left)):
             after = sentence.word(head.end)
-            opens = after.islower() and not _is_adjective(after) and after != "und"
-            if head.kind == "possessive" and head.word != "ihr" and opens:
-                yield head, "long attribute"
+            ends = sentence.word(head.end + 1)[:1].isupper() and _is_adjective(after)
+            if head.kind == "possessive" and after.islower() and after != "und" and not ends:
+                yield head, "long attribute" if head.word != "ihr" else "long attribute or dative"
                 return
     article = sentence.word(left).lower()
-    if article in ("der", "die", "das", "den", "dem", "des") or POSSESSIVE.fullmatch(article):
+    own = sentence.word(left + 1).startswith("eigen")
+    if article in ("der", "die", "das", "den", "dem", "des") and not own:
         return
     clause = sentence.clause(tail.start)
     words = [sentence.words[i].lower() for i in clause]
     others = [other for other in sentence.within(clause) if other is not tail]
     subjects = [m for m in others if m.kind != "possessive" and m.word not in _OBJECTS]
-    if subjects and any(map(_HAVE.fullmatch, words)):
+    if subjects and own:
+        yield subjects[0], "own"
+    elif subjects and any(map(_HAVE.fullmatch, words)):
         perfect = re.fullmatch(r"\w*ge\w+(t|en)", words[-1]) and words[-1] != "gehabt"
         yield subjects[0], "has done" if perfect else "has"
     elif any(map(_BE.fullmatch, words)):
@@ -152,6 +163,11 @@ def _distant_owner(sentence: Sentence, tail: Mention, left: int) -> Iterator[Own
         yield subjects[0], "in clause"  # "findet einen Freund"
 
 
+def _is_inflected(first: str) -> bool:
+    """Whether a phrase opens as a plural or an oblique case, which a bare "ihr" can't own."""
+    return first.endswith(("en", "leute", "Leute")) and not first.endswith("chen")
+
+
 def _doubts(sentence: Sentence, head: Mention, tail: Mention, left: int) -> Iterator[str]:
     if tail.noun and tail.noun.weak:
         yield "weak"
@@ -160,6 +176,8 @@ def _doubts(sentence: Sentence, head: Mention, tail: Mention, left: int) -> Iter
         apart = not before.isalpha() or before.lower() in ("o", "ach", "oh", "ja", "nein")
         if apart and not after.isalpha() and head.word in ("mein", "meine"):
             yield "address"  # "Ja, mein Kind!"
+    if head.word == "ihr" and head.end - 1 == left and _is_inflected(sentence.word(left + 1)):
+        yield "no agreement"  # "Habt Dank, ihr Herren", "er gab ihr Leute mit"
     if any(sentence.word(i).startswith("gnädig") for i in range(left, tail.start)):
         yield "courtesy"
     if before == "als" and head.end - 1 == left:

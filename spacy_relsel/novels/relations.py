@@ -1,18 +1,21 @@
 """`character_relations`: `relation_maxent` on the pairs and features of the German rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_array
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..models.templates import WIDTH
 from ..pipeline.base import Proposal
 from ..pipeline.candidates import Pair
-from ..pipeline.maxent import RelationMaxEnt
+from ..pipeline.gold import align_gold
+from ..pipeline.maxent import RelationMaxEnt, known_pairs
 from ..pipeline.maxent_features import Featurizer
 from .labels import LABELS, SYMMETRIC
 from .rules import find_features
@@ -53,6 +56,16 @@ class CharacterRelations(RelationMaxEnt):
             **settings,
         )
         self.featurize = RuleFeaturizer(vocab)
+
+    def insist(self, docs: Iterable[Doc], times: int) -> None:
+        """Learn the docs' relations as if each pair had been seen so many times."""
+        for doc in docs:
+            gold = align_gold(Example(doc, doc), KEY, self.candidates)
+            known = known_pairs(gold, self.symmetric)
+            features = self.featurize([Proposal(doc, gold.mentions, list(known))])
+            for copy in range(times):
+                keys = [get_string_id(f"{doc.text} {pair} {copy}") for pair in known]
+                self.learner.observe(keys, features, list(known.values()))
 
 
 def _feature_names(proposal: Proposal) -> Iterator[list[str]]:

@@ -19,7 +19,7 @@ from .standoff import KEY
 from .verb_rules import clause_pairs, verb_matches
 
 # The patterns that are right too seldom to stand alone. The MaxEnt still weighs them.
-_LOOSE = {"and", "bei", "dative", "has done", "in clause", "listed", "of a thing", "takes as"}
+_LOOSE = re.compile(r"and|bei|.*dative|has done|in clause|listed|of a thing|takes as|.*by \w+")
 
 
 def read_sentences(doc: Doc, mentions: Sequence[Span]) -> Iterator[Sentence]:
@@ -56,7 +56,7 @@ def apply_rules(doc: Doc) -> Doc:
         Relation(mentions[match.head.index], mentions[match.tail.index], match.label)
         for sentence in read_sentences(doc, mentions)
         for match in (*noun_matches(sentence), *verb_matches(sentence))
-        if match.label and not match.doubts and match.pattern not in _LOOSE
+        if match.label and not match.doubts and not _LOOSE.fullmatch(match.pattern)
     ]
     set_relations(doc, relations)
     return doc

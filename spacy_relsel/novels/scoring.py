@@ -8,8 +8,11 @@ from spacy.training import Example
 
 from ..pipeline.gold import with_given_mentions
 from ..pipeline.scorer import score_relations
+from ..relation import get_records
 from .labels import SYMMETRIC, main_type
 from .standoff import WORK
+
+Annotate = Callable[[Iterable[Doc]], Iterable[Doc]]
 
 LEVELS: dict[str, Callable[[str], str]] = {
     "binary": lambda label: "related",
@@ -22,7 +25,9 @@ def count_by_work(examples: Iterable[Example]) -> dict[str, np.ndarray]:
     """For each work, (levels, 3): the relations that are right, found and in the gold."""
     works: dict[str, list[Example]] = {}
     for example in examples:
-        works.setdefault(example.reference.user_data[WORK], []).append(example)
+        own = works.setdefault(example.reference.user_data[WORK], [])
+        if get_records(example.reference) or get_records(example.predicted):
+            own.append(example)
     return {
         work: np.array([_count(own, coarsen) for coarsen in LEVELS.values()])
         for work, own in works.items()
@@ -50,9 +55,9 @@ def bootstrap_f1(counts: np.ndarray, draws: int = 2000) -> np.ndarray:
     return precision_recall_f1(counts[picks].sum(axis=1))[..., 2]
 
 
-def predict(pipe: Callable[[Doc], Doc], references: Iterable[Doc]) -> list[Example]:
-    """The pipe's relations on the gold mentions."""
+def predict(annotate: Annotate, references: Iterable[Doc]) -> list[Example]:
+    """Relations on the gold mentions, from a pipe's `pipe` method or the like."""
     examples = [with_given_mentions(reference) for reference in references]
     docs = [example.predicted for example in examples]
-    list(pipe.pipe(docs) if hasattr(pipe, "pipe") else map(pipe, docs))
+    list(annotate(docs))
     return examples

@@ -55,11 +55,11 @@ def read_summaries(source: Path | str, nlp: Language) -> Iterator[Doc]:
 
 def read_wikipedia(source: Path, nlp: Language, standoff: Path) -> Iterator[Doc]:
     """The control's sentences, from JSON lines with `klexikon_title` and `sentences`."""
-    texts = {
-        plot["klexikon_title"]: "\n".join(plot["sentences"]) for plot in srsly.read_jsonl(source)
-    }
+    plots: dict[str, list[str]] = {}
+    for section in srsly.read_jsonl(source):
+        plots.setdefault(section["klexikon_title"], []).extend(section["sentences"])
     for place, passage in read_standoff(standoff):
-        text = texts.get(passage[WORK], "")[passage["start"] : passage["end"]]
+        text = "\n".join(plots.get(passage[WORK], ()))[passage["start"] : passage["end"]]
         yield attach(single_sentence(nlp.make_doc(text)), passage, place)
 
 

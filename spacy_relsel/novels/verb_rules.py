@@ -1,15 +1,15 @@
 """Rules for verbs, adjectives and abstract nouns: "liebt", "verlobt mit", "seine Liebe zu"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from spacy.lang.de.stop_words import STOP_WORDS
 
-from .clauses import Match, Mention, Sentence
-from .labels import MAIN_TYPES, main_type
-from .words import ARTICLE
+from .clauses import Match, Mention, Sentence, is_genitive_name
+from .labels import lineage
+from .words import ARTICLE, POSSESSIVE
 
 _VERB = r"(e|s?t|et|en|te[nt]?|test|ete[n]?|')"
 
@@ -22,25 +22,31 @@ class Cue(NamedTuple):
     turned: bool = False  # the subject is the tail: he courts her, so she has a suitor
 
 
+Arguments = tuple[Mention, Mention, str]  # head, tail, and the pattern that found them
+
 CUES = [
-    Cue("lieben", rf"lieb(e|s?t|en|te[nt]?|test|')|geliebt|lieb(hab|hat|gew)\w+|lieb", "loves"),
+    Cue("lieben", r"lieb(e|s?t|et|en|te[nt]?|test|')|geliebe?t", "loves"),
+    Cue("liebhaben", r"lieb|lieb(hab|hat|gew)\w+", "loves"),
     Cue("anbeten", rf"an(ge|zu)?bet{_VERB}|vergötter(t|te|n)|begehr{_VERB}", "loves"),
     Cue("verlieben", rf"verlieb{_VERB}|verliebte[mrs]|vernarrt|verschossen", "loves", "in"),
     Cue("schwärmen", rf"schwärm{_VERB}|entbr(ennt|annte?)|entflammt", "loves", "für"),
     Cue("Liebe", "(Jugendl|L)iebe|Leidenschaft|(Zun|N)eigung", "loves", "zu|zum|zur|für"),
     Cue("heiraten", rf"(ge)?h[ei]i?rat{_VERB}|(ge)?ehelich(t|te)|gefreit", "hasSpouse"),
-    Cue("vermählen", rf"(verheirat|vermähl|verehelich){_VERB}|getraut", "hasSpouse", "mit|an"),
+    Cue(
+        "vermählen", rf"(verheirat|vermähl|verehelich){_VERB}|getraut|trauen", "hasSpouse", "mit|an"
+    ),
     Cue("Ehe", r"\w*(Ehe|ehe|Heirat|heirat)|Hochzeit|Vermählung|Trauung", "hasSpouse", "mit"),
     Cue("verloben", rf"verlob{_VERB}|Verlobung|Verlöbnis", "hasFiance", "mit"),
-    Cue("scheiden", "geschieden|scheiden|Scheidung|Trennung", "hasFormerPartner", "von|vom"),
+    Cue("scheiden", "geschieden|scheiden|Scheidung|getrennt|trennt", "hasFormerPartner", "von|vom"),
     Cue("Verhältnis", r"\w*[Vv]erhältnis|Liebschaft|Affäre|Liaison|Ehebruch", "hasLover", "mit"),
     Cue("werben", "wirbt|warb(en)?|werben|geworben|freite?|Werbung", "hasSuitor", "um", True),
-    Cue("umwerben", "umw(irbt|arb|orben|erben)|hofiert", "hasSuitor", "", True),
+    Cue("anhalten", "anhält|anhielt|angehalten|anzuhalten", "hasSuitor", "um", True),
+    Cue("umwerben", "umw(irbt|arb|orbene?|erben)|hofiert", "hasSuitor", "", True),
     Cue("hassen", rf"(ge)?hass{_VERB}|verabscheu{_VERB}", "hasEnemy"),
     Cue("Hass", "Hass|Feindschaft|verfeindet|Fehde", "hasEnemy", "gegen|auf|mit|zu"),
     Cue(
         "befreundet",
-        r"(be|an)freundet(e[mnrs]?)?|freundet|\w*[Ff]reundschaft",
+        r"(be|an|ange)freundet(e[mnrs]?)?|freundet|\w*[Ff]reundschaft",
         "hasFriend",
         "mit|zu",
     ),
@@ -52,11 +58,12 @@ CUES = [
     Cue("adoptieren", rf"adoptier{_VERB}", "hasStepOrFosterChild"),
 ]
 _ANY_CUE = re.compile("|".join(f"(?P<c{i}>{cue.forms})" for i, cue in enumerate(CUES)))
+_CHASTE = re.compile("(väter|mütter|brüder|schwester|kind)lich|Menschen|[Aa]lle$")
 _SUBJECTS = {"ich", "du", "er", "wir", "man", "der", "welcher", "wer", "dieser"}
 _OBJECTS = {"mich", "dich", "ihn", "euch", "uns", "den", "welchen", "diesen", "einander"}
 _DATIVES = {"mir", "dir", "ihm", "ihr", "ihnen", "dem", "denen"}
 _PREPOSITION = re.compile(
-    r"mit|von|vom|zu[mr]?|bei|beim|in|im|an|am|auf|für|um|nach|aus|vor|wie|als"
+    r"mit|von|vom|zu[mr]?|bei|beim|in|im|an|am|auf|für|um|nach|aus|vor|wie|als|gegen|unter"
 )
 
 
@@ -73,12 +80,13 @@ def verb_matches(sentence: Sentence) -> Iterator[Match]:
             continue
         clause = sentence.clause(i)
         doubts = sentence.moods(clause) + ["infinitive"] * (sentence.word(i - 1) == "zu")
-        for head, tail, pattern in _arguments(sentence, i, clause, cue):
+        if any(_CHASTE.match(sentence.word(j)) for j in clause):
+            doubts.append("chaste")
+        for head, tail, pattern in _with_names(sentence, _arguments(sentence, i, clause, cue)):
             if cue.turned:
                 head, tail = tail, head
-            kin = tail.noun and tail.noun.label and main_type(tail.noun.label) == MAIN_TYPES[0]
             if head is not tail:
-                own = [*doubts, "kin"] if kin and cue.label == "loves" else doubts
+                own = [*doubts, "kin"] if cue.label == "loves" and _is_kin(tail) else doubts
                 yield Match(head, tail, pattern, cue.name, cue.label, own)
 
 
@@ -98,7 +106,23 @@ def clause_pairs(sentence: Sentence) -> Iterator[tuple[Mention, Mention, list[st
             subject = _subject(sentence, participants, mention.start)
             words = [sentence.words[i] for i in clause if i not in sentence.ending]
             telling = [word for word in words if word.lower() not in STOP_WORDS]
-            yield from ((subject, other, telling) for other in participants if other is not subject)
+            named = [sentence.name_after(m) or m for m in (subject, *participants)]
+            yield from ((named[0], other, telling) for other in named if other is not named[0])
+
+
+def _with_names(sentence: Sentence, found: Iterable[Arguments]) -> Iterator[Arguments]:
+    """In "liebt den Doktor Faust" the arc may end at either mention; the name is likelier."""
+    for head, tail, pattern in found:
+        names = sentence.name_after(head), sentence.name_after(tail)
+        yield names[0] or head, names[1] or tail, pattern
+        if any(names):
+            yield head, tail, f"{pattern}, by title"
+
+
+def _is_kin(mention: Mention) -> bool:
+    """Affection among kin is not `loves`, other than between spouses."""
+    line = lineage(mention.noun.label) if mention.noun and mention.noun.label else []
+    return "hasFamilyRelation" in line and "hasSpouse" not in line
 
 
 def _is_meant(sentence: Sentence, i: int, cue: Cue) -> bool:
@@ -109,15 +133,15 @@ def _is_meant(sentence: Sentence, i: int, cue: Cue) -> bool:
     if word in ("liebe", "lieben"):
         after = sentence.word(i + 1)
         noun = after[:1].isupper() and after not in ("Sie", "Dich", "Euch")
-        return not noun or sentence.word(i - 1).lower() in ("ich", "wir")
+        before = sentence.word(i - 1).lower()
+        determined = before != "ihr" and POSSESSIVE.fullmatch(before)
+        return before in ("ich", "wir") or not (noun or determined)
     if word == "lieb":
         return any(sentence.words[j].startswith(("ha", "gew")) for j in sentence.clause(i))
     return True
 
 
-def _arguments(
-    sentence: Sentence, i: int, clause: range, cue: Cue
-) -> Iterator[tuple[Mention, Mention, str]]:
+def _arguments(sentence: Sentence, i: int, clause: range, cue: Cue) -> Iterator[Arguments]:
     free, governed = [], []
     for mention in _participants(sentence, clause):
         preposition = _preposition(sentence, mention)
@@ -131,39 +155,43 @@ def _arguments(
     owner = sentence.ending.get(i - 1)
     if sentence.word(i - 1).islower() and not owner:
         owner = sentence.ending.get(i - 2)
+    if (after := sentence.starting.get(i + 1)) and is_genitive_name(after):
+        owner = after  # "die Liebe Eduards zu Clara"
     if cue.preposition:
         if not governed:
+            if len(free) > 1 and "und" in sentence.words[free[0].end : free[1].start]:
+                yield free[0], free[1], "both subjects"  # "Hans und Grete sind verlobt"
             return
         tail = min(governed, key=lambda mention: abs(mention.start - i))
         if owner and sentence.words[i][0].isupper() and owner.kind != "pronoun":
             yield owner, tail, "owner and phrase"
         elif free:
             yield _subject(sentence, free, i), tail, "subject and phrase"
-        elif earlier := _earlier_subject(sentence, clause):
+        elif earlier := sentence.ending.get(clause.start - 2) or _earlier_subject(sentence, clause):
             yield earlier, tail, "earlier and phrase"
     elif len(free) > 1:
         head = _subject(sentence, free, i)
         others = [m for m in free if m is not head and m.word not in _SUBJECTS | _DATIVES]
         if others:
             yield head, min(others, key=lambda m: abs(m.start - i)), "subject and object"
-    elif free and free[0].word not in _SUBJECTS and (earlier := _earlier_subject(sentence, clause)):
-        if free[0].start > i or free[0].word in _OBJECTS or sentence.word(i - 1) == "zu":
+    elif free and free[0].word not in _SUBJECTS:
+        is_object = free[0].start > i or free[0].word in _OBJECTS or sentence.word(i - 1) == "zu"
+        if is_object and (earlier := _earlier_subject(sentence, clause)):
             yield earlier, free[0], "earlier and object"
 
 
 def _participants(sentence: Sentence, clause: range) -> Iterator[Mention]:
-    """The clause's mentions, without "sich", possessives and genitives."""
+    """The clause's mentions, without "sich", possessives, genitives and names in apposition."""
     for mention in sentence.within(clause):
+        before = sentence.ending.get(mention.start - 1)
         alone = mention.word == "ihr" and not sentence.word(mention.end)[:1].isupper()
-        follows = sentence.starting.get(mention.end)
-        genitive = mention.kind == "name" and mention.word.endswith("s") and follows
-        genitive = genitive or sentence.word(mention.start - 1) in (
-            "des",
-            "eines",
-            "seines",
-            "ihres",
-        )
-        if (alone or mention.kind != "possessive") and mention.word != "sich" and not genitive:
+        if not (
+            (mention.kind == "possessive" and not alone)
+            or mention.word == "sich"
+            or (before and sentence.name_after(before))
+            or (is_genitive_name(mention) and mention.end in sentence.starting)
+            or sentence.word(mention.start - 1) in ("des", "eines", "seines", "ihres")
+        ):
             yield mention
 
 
@@ -172,10 +200,11 @@ def _preposition(sentence: Sentence, mention: Mention) -> str:
     reach = 1 if mention.kind in ("pronoun", "possessive") else 4
     for i in range(mention.start - 1, mention.start - 1 - reach, -1):
         word = sentence.word(i).lower()
-        if _PREPOSITION.fullmatch(word) or word in ("gegen", "unter"):
+        conjunction = word in ("als", "wie") and not sentence.word(i - 1).isalpha()
+        if _PREPOSITION.fullmatch(word) and not conjunction:
             return word
         other = sentence.ending.get(i)
-        inside = other.kind == "possessive" or other.word.endswith("s") if other else False
+        inside = other and (other.kind == "possessive" or is_genitive_name(other))
         attribute = sentence.word(i).islower() and word.endswith(("e", "en", "em", "er"))
         if not (inside or not other and (attribute or ARTICLE.fullmatch(word))):
             break
@@ -187,8 +216,8 @@ def _subject(sentence: Sentence, mentions: list[Mention], verb: int) -> Mention:
     if certain := [mention for mention in mentions if mention.word in _SUBJECTS]:
         return min(certain, key=lambda mention: abs(mention.start - verb))
     possible = [m for m in mentions if m.word not in _OBJECTS | _DATIVES] or mentions
-    if len(possible) > 1 and possible[0].word in ("die", "das") and possible[1].word == "sie":
-        return possible[1]
+    if len(possible) > 1 and possible[0].word in ("die", "das"):
+        return possible[sentence.word(possible[1].start) == "sie"]
     return possible[0]
 
 

@@ -1,0 +1,91 @@
+"""Rebuilds the shipped pipeline: `python -m spacy_relsel.novels.training pretrain|train`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import spacy
+import typer
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import fix_random_seed
+
+from . import MAX_LENGTH, eltec, tagger_training
+from .correcting import save
+from .datasets import by_work, split_sentences
+from .droc import read_droc
+from .mentions import CharacterMentions
+from .summaries import read_summaries
+from .vectors import count_vectors
+
+PIPES = "novel_sentences", "character_mentions", "character_relations", "characters"
+META = {
+    "name": "novels",
+    "version": "1.0.0",
+    "spacy_version": ">=3.8.7,<3.9.0",
+    "description": "Characters and their relations in German novels. See novels/MODEL_CARD.md.",
+    "license": "CC BY 4.0",
+    "sources": [
+        {"name": "DROC (Krug et al. 2018)", "license": "CC BY 3.0"},
+        {"name": "ELTeC-deu", "license": "CC BY 4.0"},
+        {"name": "Model-written summaries and model-labelled relations", "license": "MIT"},
+    ],
+}
+
+
+def blank() -> Language:
+    """German with the novels' tokenizer, and no pipes."""
+    tokenizer = {"@tokenizers": "spacy_relsel.novel_tokenizer.v1"}
+    nlp = spacy.blank("de", config={"nlp": {"tokenizer": tokenizer}})
+    nlp.max_length = MAX_LENGTH
+    return nlp
+
+
+def pretrain(eltec_folder: Path, output: Path, seed: int = 0) -> None:
+    """Count the word vectors and pretrain the mention tagger on ELTeC's unlabelled text."""
+    fix_random_seed(seed)
+    nlp = blank()
+    paths = eltec.find_works(eltec_folder).values()
+
+    def works() -> Iterator[Doc]:
+        return (nlp.make_doc(eltec.read_text(path)) for path in paths)
+
+    pipe = CharacterMentions("character_mentions")
+    pipe.vectors = count_vectors(works())
+    tagger_training.pretrain(pipe.tagger, pipe.vectors, works())
+    pipe.to_disk(output)
+
+
+def train(
+    pretrained: Path,
+    droc_source: Path,
+    eltec_folder: Path,
+    output: Path,
+    corpora: Path = Path("corpora"),
+    summaries: Path = Path("assets/summaries"),
+    seed: int = 0,
+) -> None:
+    """Train mentions and relations on DROC, the ELTeC rounds and the summaries."""
+    fix_random_seed(seed)
+    nlp = blank()
+    nlp.meta.update(META)
+    pipes: list[Any] = [nlp.add_pipe(name) for name in PIPES]
+    _, mentions, relations, _ = pipes
+    fragments = read_droc(droc_source, nlp.vocab, corpora / "droc-train.jsonl")
+    plots = list(read_summaries(summaries, nlp))
+    rounds = list(eltec.read_eltec(eltec_folder, nlp, corpora / "eltec.jsonl"))
+
+    mentions.from_disk(pretrained)
+    whole_plots = [Doc.from_docs(own, exclude=["user_data"]) for own in by_work(plots).values()]
+    tagger_training.train(mentions.tagger, mentions.vectors, fragments + whole_plots)
+    sentences = [sentence for doc in fragments for sentence in split_sentences(doc)]
+    relations.initialize(lambda: (Example(doc, doc) for doc in sentences + rounds + plots))
+    save(nlp, output)
+
+
+if __name__ == "__main__":
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+    app.command()(pretrain)
+    app.command()(train)
+    app()

@@ -1,0 +1,48 @@
+import re
+
+import pytest
+
+from spacy_relsel import get_relations
+from spacy_relsel.novels.rules import apply_rules
+from spacy_relsel.novels.summaries import read_summaries
+from spacy_relsel.novels.training import blank
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return blank()
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("Da kam [seine] liebe, alte [Mutter].", "seine hasMother Mutter"),
+        ("Die [Frau] des jungen [Kanzlers] schwieg.", "Kanzlers hasWife Frau"),
+        ("[Peter's] [Frau] schwieg.", "Peter's hasWife Frau"),
+        (
+            "Es war ein [Freund] von [Lottes] [Vater].",
+            "Vater hasFriend Freund; Lottes hasFather Vater",
+        ),
+        ("Dort saßen [ihr] [Vater] und [Bruder].", "ihr hasFather Vater; ihr hasBrother Bruder"),
+        ("[Ich] habe ein [Töchterchen].", "Ich hasDaughter Töchterchen"),
+        ("[Ihn] liebte [Anna] längst.", "Anna loves Ihn"),
+        ("Als [Anna] [sich] mit [Paul] verlobte, schneite es.", "Anna hasFiance Paul"),
+        ("[Paul] warb um [Anna].", "Anna hasSuitor Paul"),
+        ("[Mein] [Gott], wie spät!", ""),
+        ("Guten Abend, [mein] [Herr]!", ""),
+        ("[Er] liebt [sie] nicht.", ""),
+        ("Wenn [er] [sie] heiratete, wäre es gut.", ""),
+        ("Werde [meine] [Frau]!", ""),
+    ],
+)
+def test_rules_find_what_a_sentence_states(nlp, tmp_path, sentence, expected):
+    (tmp_path / "one.txt").write_text(re.sub(r"\]", "|x]", sentence), "utf-8")
+    (doc,) = read_summaries(tmp_path, nlp)
+    found = [f"{r.head} {r.label} {r.tail}" for r in get_relations(apply_rules(doc))]
+    assert "; ".join(found) == expected
+
+
+def test_tokens_keep_apostrophes_and_abbreviations(nlp):
+    tokens = nlp("»Effi's Mutter, Frau v. Briest (geb. Belling), hab' ich's gesagt...«")
+    expected = "» Effi's Mutter , Frau v. Briest ( geb. Belling ) , hab' ich's gesagt ... «"
+    assert " ".join(token.text for token in tokens) == expected
