@@ -23,7 +23,7 @@ _MOODS = {
 
 
 class Mention(NamedTuple):
-    index: int  # among the doc's mentions
+    number: int  # among the doc's mentions
     start: int
     end: int
     word: str  # its last word, in lower case
@@ -79,8 +79,9 @@ class Sentence:
     def name_after(self, mention: Mention) -> Mention | None:
         """The "Lotte" of "die Tochter Lotte", where that is a mention of its own."""
         other = self.starting.get(mention.end)
-        fits = other and other.kind == "name" and mention.kind in ("noun", "name")
-        return other if fits and not is_genitive_name(other) else None
+        if other is None or other.kind != "name" or is_genitive_name(other):
+            return None
+        return other if mention.kind in ("noun", "name") else None
 
     def moods(self, clause: range) -> list[str]:
         """Why the clause may not state a fact: it is denied, supposed, intended or asked."""

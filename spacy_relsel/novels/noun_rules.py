@@ -43,7 +43,7 @@ def noun_matches(sentence: Sentence) -> Iterator[Match]:
             found = list(_shared_owner(sentence, tail, left, owners))
         if not found and tail.noun and tail.noun.label:
             found = list(_distant_owner(sentence, tail, left))
-        owners[tail.index] = found
+        owners[tail.number] = found
         cue, label = (tail.noun.lemma, tail.noun.label) if tail.noun else ("", None)
         for head, pattern in found:
             yield Match(head, tail, pattern, cue, label, list(_doubts(sentence, head, tail, left)))
@@ -127,10 +127,10 @@ def _shared_owner(
     """The possessor of the noun before it, in "sein Vater und Bruder"."""
     first = sentence.ending.get(left - 1)
     if first and sentence.word(left) in ("und", "oder", ","):
-        for head, _ in owners.get(first.index, ()):
+        for head, _ in owners.get(first.number, ()):
             if head.start < first.start:
                 yield head, "listed" if sentence.word(left) == "," else "coordinated"
-        if sentence.word(left) == "und" and not owners.get(first.index) and first.kind == "name":
+        if sentence.word(left) == "und" and not owners.get(first.number) and first.kind == "name":
             yield first, "and"  # "Briest und Frau"
 
 

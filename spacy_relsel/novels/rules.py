@@ -53,7 +53,7 @@ def apply_rules(doc: Doc) -> Doc:
     """Set the relations that the rules alone find."""
     mentions = get_mentions(doc, KEY)
     relations = [
-        Relation(mentions[match.head.index], mentions[match.tail.index], match.label)
+        Relation(mentions[match.head.number], mentions[match.tail.number], match.label)
         for sentence in read_sentences(doc, mentions)
         for match in (*noun_matches(sentence), *verb_matches(sentence))
         if match.label and not match.doubts and not _LOOSE.fullmatch(match.pattern)
@@ -67,12 +67,12 @@ def find_features(doc: Doc, mentions: Sequence[Span]) -> dict[Pair, list[str]]:
     features: dict[Pair, list[str]] = {}
     for sentence in read_sentences(doc, mentions):
         for match in (*noun_matches(sentence), *verb_matches(sentence)):
-            names = features.setdefault((match.head.index, match.tail.index), [])
+            names = features.setdefault((match.head.number, match.tail.number), [])
             names += _rule_features(match) + _context_features(sentence, match)
         for subject, other, words in clause_pairs(sentence):
             for head, tail, role in (subject, other, "subject"), (other, subject, "object"):
                 names = [f"head is {role}", *(f"head is {role} & {word[:7]}" for word in words)]
-                features.setdefault((head.index, tail.index), names)
+                features.setdefault((head.number, tail.number), names)
     return features
 
 

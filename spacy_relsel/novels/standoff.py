@@ -7,7 +7,7 @@ is a stretch of a work's text, and all offsets in it count characters from its o
 import hashlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import srsly
@@ -70,11 +70,13 @@ def attach(doc: Doc, passage: Passage, place: str) -> Doc:
             "Use the release that corpora/README.md names."
         )
     if "mentions" in passage:
-        doc.spans[KEY] = [_span(doc, *mention) for mention in passage["mentions"]]
+        doc.spans[KEY] = [make_span(doc, *mention) for mention in passage["mentions"]]
     spans = {(span.start_char, span.end_char): span for span in doc.spans[KEY]}
     relations = [
         Relation(
-            spans.get((a, b)) or _span(doc, a, b), spans.get((c, d)) or _span(doc, c, d), label
+            spans.get((a, b)) or make_span(doc, a, b),
+            spans.get((c, d)) or make_span(doc, c, d),
+            label,
         )
         for a, b, c, d, label in passage["relations"]
     ]
@@ -83,12 +85,13 @@ def attach(doc: Doc, passage: Passage, place: str) -> Doc:
     return doc
 
 
-def _span(doc: Doc, start: int, end: int, label: str = "", entity: str = "") -> Span:
-    return doc.char_span(start, end, label=label, kb_id=entity, alignment_mode="expand")
+def make_span(doc: Doc, start: int, end: int, label: str = "", entity: str = "") -> Span:
+    """The whole tokens around these characters."""
+    return cast(Span, doc.char_span(start, end, label=label, kb_id=entity, alignment_mode="expand"))
 
 
 def single_sentence(doc: Doc) -> Doc:
     """Mark the doc as one sentence, so that nothing splits it."""
-    marks = np.full(len(doc), -1)
+    marks: Any = np.full(len(doc), -1)
     marks[0] = 1
     return doc.from_array([SENT_START], marks.astype(np.uint64))

@@ -20,7 +20,7 @@ from ..errors import InputError
 from ..files import decode
 from ..relation import Relation, set_relations
 from .labels import LABELS
-from .standoff import KEY, WORK, attach, read_standoff, single_sentence
+from .standoff import KEY, WORK, attach, make_span, read_standoff, single_sentence
 
 _MENTION = re.compile(r"\[([^][|{}]*[^][|{}\s])\|([^][|{}]+)(?:\|(\d+))?\]")
 _ARCS = re.compile(r"\s*\{([^{}]*)\}$")
@@ -110,7 +110,7 @@ def _make_doc(marked: Marked, nlp: Language, place: str) -> Doc:
     doc = single_sentence(nlp.make_doc(marked.text))
     spans: list[Span] = []
     for start, end, entity in marked.mentions:
-        span = doc.char_span(start, end, kb_id=entity, alignment_mode="expand")
+        span = make_span(doc, start, end, entity=entity)
         if spans and span.start < spans[-1].end:
             raise InputError(f"{place}: two mentions share {span[0].text!r}. Mark whole words.")
         spans.append(span)

@@ -77,7 +77,10 @@ def train(
     rounds = list(eltec.read_eltec(eltec_folder, nlp, corpora / "eltec.jsonl"))
 
     mentions.from_disk(pretrained)
-    whole_plots = [Doc.from_docs(own, exclude=["user_data"]) for own in by_work(plots).values()]
+    whole_plots = [
+        Doc.from_docs(own, exclude=["user_data"])  # type: ignore[call-arg]
+        for own in by_work(plots).values()
+    ]
     tagger_training.train(mentions.tagger, mentions.vectors, fragments + whole_plots)
     sentences = [sentence for doc in fragments for sentence in split_sentences(doc)]
     relations.initialize(lambda: (Example(doc, doc) for doc in sentences + rounds + plots))

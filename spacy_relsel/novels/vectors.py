@@ -64,10 +64,11 @@ def count_vectors(works: Iterable[Doc]) -> WordVectors:
     contexts, context = np.unique(names, return_inverse=True)
     shape = len(ids), 4 * len(contexts)
     ones = np.ones(len(text), np.float32)
-    matrix = sum(
+    slots = (
         csr_array((ones, (text, 4 * context[np.roll(text, shift)] + slot)), shape)
         for slot, shift in enumerate([-2, -1, 1, 2])
-    )[kept].tocoo()
+    )
+    matrix = sum(slots, csr_array(shape, dtype=np.float32))[kept].tocoo()
 
     prior = matrix.sum(axis=0) ** 0.75
     expected = matrix.sum(axis=1)[matrix.row] * (prior / prior.sum())[matrix.col]
