@@ -27,12 +27,15 @@ for _plugins in msgpack_encoders, msgpack_decoders:
 def read(source: Source, nlp: Language) -> Iterator[Doc]:
     """The docs with all their annotation. In messages and ids, a doc's number stands for a line."""
 
+    def identify(row_id: str, line: int, index: int) -> str:
+        return row_id + source.id_suffix(row_id, line) if row_id else f"{line}:{index}"
+
     def parse(entry: Entry) -> Doc:
         doc = entry.value
         stored = get_records(doc)
         tutorial = TUTORIAL in doc.user_data and not stored
         records = [
-            (head, tail, source.label(label), score, row_id or f"{entry.line}:{i}")
+            (head, tail, source.label(label), score, identify(row_id, entry.line, i))
             for i, (head, tail, label, score, row_id) in enumerate(
                 _tutorial_records(doc) if tutorial else stored
             )

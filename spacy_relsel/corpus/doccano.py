@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
@@ -70,13 +71,25 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     return record
 
 
-def from_record(
-    record: dict[str, Any],
-    nlp: Language,
-    name: str = "",
-    label: Callable[[str], str] = clean_label,
-) -> Doc:
-    """A Doc with the record's entities and relations. `name` stands in for a missing `id`."""
+def read(source: Source, nlp: Language) -> Iterator[Doc]:
+    parse = partial(_parse, source, nlp)
+    return (doc for _, doc in source.parse(line_entries(source.path), parse))
+
+
+def without(source: Source, entry: Entry, drop: set[tuple[str, str]]) -> str:
+    """The entry's line without the relations whose (id, label) is in `drop`."""
+    record = parse_object(entry.value)
+    kept = [
+        relation
+        for relation, row_id in _relations(source, record, entry.line)
+        if (row_id, clean_label(get_field(relation, "type", str))) not in drop
+    ]
+    return entry.value if kept == record["relations"] else dump_object(record | {"relations": kept})
+
+
+def _parse(source: Source, nlp: Language, entry: Entry) -> Doc:
+    """A Doc with the entry's entities and relations."""
+    record = parse_object(entry.value)
     raw = get_field(record, "text", str)
     text, entities = compose(raw), get_field(record, "entities", list)
     try:
@@ -84,8 +97,8 @@ def from_record(
     except InputError:  # The accents may have been taken apart after the counting.
         mentions = _mentions(entities, text, nlp)
     records: list[Record] = []
-    for relation, row_id in _relations(record, name):
-        kind = label(get_field(relation, "type", str))
+    for relation, row_id in _relations(source, record, entry.line):
+        kind = source.label(get_field(relation, "type", str))
         ends = [get_name(relation, key) for key in ("from_id", "to_id")]
         if missing := [end for end in ends if end not in mentions]:
             raise InputError(f'a "{kind}" relation ends at id "{missing[0]}", which is no entity.')
@@ -98,24 +111,6 @@ def from_record(
     )
     set_records(doc, records, complete=record.get("complete") is not False)
     return doc
-
-
-def read(source: Source, nlp: Language) -> Iterator[Doc]:
-    def parse(entry: Entry) -> Doc:
-        return from_record(parse_object(entry.value), nlp, str(entry.line), source.label)
-
-    return (doc for _, doc in source.parse(line_entries(source.path), parse))
-
-
-def without(entry: Entry, drop: set[tuple[str, str]]) -> str:
-    """The entry's line without the relations whose (id, label) is in `drop`."""
-    record = parse_object(entry.value)
-    kept = [
-        relation
-        for relation, row_id in _relations(record, str(entry.line))
-        if (row_id, clean_label(get_field(relation, "type", str))) not in drop
-    ]
-    return entry.value if kept == record["relations"] else dump_object(record | {"relations": kept})
 
 
 def _mentions(entities: list[Any], raw: str, nlp: Language) -> dict[str, Mention]:
@@ -142,10 +137,11 @@ def _mentions(entities: list[Any], raw: str, nlp: Language) -> dict[str, Mention
     return mentions
 
 
-def _relations(record: dict[str, Any], name: str) -> Iterator[tuple[dict[str, Any], str]]:
+def _relations(source: Source, record: dict[str, Any], line: int) -> Iterator[tuple[dict, str]]:
     """Each relation with its row id."""
     for i, relation in enumerate(get_field(record, "relations", list)):
         if not isinstance(relation, dict):
             raise InputError('"relations" must be a list of objects.')
-        default = f"{get_name(record, 'id', name)}:{get_name(relation, 'id', i)}"
-        yield relation, get_name(relation, "row_id", default)
+        default = f"{get_name(record, 'id', line)}:{get_name(relation, 'id', i)}"
+        row_id = get_name(relation, "row_id", default)
+        yield relation, row_id + source.id_suffix(row_id, line)

@@ -39,6 +39,7 @@ class Source:
     negatives: Counter[str] = field(default_factory=Counter)
     misnamed: list[int] = field(default_factory=list)  # lines
     _labels: dict[str, str] = field(default_factory=dict)
+    _first_lines: dict[str, int] = field(default_factory=dict)  # by row id
 
     def parse(
         self, entries: Iterable[Entry], parse: Callable[[Entry], Parsed]
@@ -63,6 +64,10 @@ class Source:
         if label == NA:
             self.negatives[name.strip()] += 1
         return label
+
+    def id_suffix(self, row_id: str, line: int) -> str:
+        """What sets an id apart if an earlier entry has it too."""
+        return "" if self._first_lines.setdefault(row_id, line) == line else f"@{line}"
 
     def report(self) -> None:
         if self.negatives:

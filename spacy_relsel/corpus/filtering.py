@@ -41,7 +41,7 @@ def _edits(
     """The lines that change, by number, each with what takes its place."""
     if format == "doccano":
         for entry, line in source.parse(
-            line_entries(source.path), lambda entry: doccano.without(entry, drop)
+            line_entries(source.path), lambda entry: doccano.without(source, entry, drop)
         ):
             if line != entry.value:
                 yield entry.line, line

@@ -42,13 +42,11 @@ def parse_rows(
     source: Source, entries: Iterable[Entry], parse: Parse, nlp: Language
 ) -> Iterator[tuple[Entry, list[tuple[Row, str, str]]]]:
     """Each entry's rows, with their clean label and an id that no other entry has."""
-    seen: set[str] = set()
 
     def identify(entry: Entry) -> list[tuple[Row, str, str]]:
         rows = parse(entry, nlp)
         own = rows[0].id  # A row with another id isn't in the file, but follows from one.
-        suffix = f"@{entry.line}" if own in seen else ""
-        seen.add(own)
+        suffix = source.id_suffix(own, entry.line)
         if rows[0].misnamed:
             source.misnamed.append(entry.line)
         return [

@@ -128,3 +128,15 @@ def test_filtering_a_workbook_closes_the_gaps(tmp_path):
     write_table(tmp_path / "c.xlsx", header, rows)
     filter_corpus(tmp_path / "c.xlsx", tmp_path / "out.xlsx", {("2", "r"), ("4", "r")})
     assert list(load_workbook(tmp_path / "out.xlsx").active.values) == [header, rows[1], rows[3]]
+
+
+@pytest.mark.parametrize("name", ["c.spacy", "c.doccano.jsonl", "c.jsonl"])
+def test_filtering_spares_another_text_s_row_of_the_same_id(english, tmp_path, read, triples, name):
+    docs = [english("Ada met Bo"), english("Cy met Di")]
+    for doc in docs:
+        set_relations(doc, [(doc[:1], doc[2:], "met", 1.0, "x")], complete=False)
+    write_corpus(docs, tmp_path / name)
+    assert [get_records(doc)[0][4] for doc in read(tmp_path / name)] == ["x", "x@2"]
+    for row_id, left in ("x", ("Cy", "met", "Di")), ("x@2", ("Ada", "met", "Bo")):
+        filter_corpus(tmp_path / name, tmp_path / "out" / name, {(row_id, "met")})
+        assert triples(read(tmp_path / "out" / name)) == [left]
