@@ -24,6 +24,7 @@ MAX_LINE = 20_000_000  # characters
 MAX_UNPACKED = 4_000_000_000  # bytes in a zip archive
 _BLOCK = 1 << 16
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_LITTER = (".DS_Store", "._", ".~lock.", ".ipynb_checkpoints")  # of file browsers and editors
 
 
 def compose(text: str) -> str:
@@ -137,8 +138,9 @@ def check_output_folder(path: Path, marker: str, contents: Collection[str] = ())
         raise InputError(f"{path}: is a file, but the output is a folder.")
     if path.is_dir() and any(path.iterdir()) and not (path / marker).exists():
         raise InputError(f"{path}: holds other files. Name a new or empty folder.")
-    for entry in path.glob("[!.]*") if contents else ():
-        if entry.name not in contents:
+    disposable = (*_LITTER, *(f".{name}." for name in contents))  # and a killed run's drafts
+    for entry in path.glob("*") if contents else ():
+        if entry.name not in contents and not entry.name.startswith(disposable):
             raise InputError(f"{entry}: would be lost. Move it, or name another folder.")
 
 
