@@ -1,5 +1,7 @@
 """The pipeline that reads a corpus."""
 
+from pathlib import Path
+
 import spacy
 from spacy.language import Language
 
@@ -12,7 +14,8 @@ def load_language(lang: str, model: str | None = None) -> Language:
     """A blank pipeline for the language, unless a model's name or folder is given."""
     if model is not None:
         try:
-            return spacy.load(model)
+            # Given a string, spaCy prefers any installed package of that name to the folder.
+            return spacy.load(Path(model) if Path(model, "config.cfg").is_file() else model)
         except OSError:
             raise InputError(
                 f"{model}: no such spaCy pipeline, installed or in a folder."
