@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing import active_children
 from typing import Any, TypeVar
 
 from .errors import InputError
@@ -76,7 +77,9 @@ def _call(run: str, function: Callable[[Item], Result], item: Item) -> Result:
 @contextmanager
 def _processes(jobs: int) -> Iterator[Pool]:
     from joblib.externals.loky import ProcessPoolExecutor
+    from joblib.externals.loky.backend.process import LokyProcess
 
+    others = active_children()
     ignore_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
     with ProcessPoolExecutor(jobs, initializer=ignore_ctrl_c, env=_ONE_THREAD) as executor:
         try:
@@ -85,8 +88,9 @@ def _processes(jobs: int) -> Iterator[Pool]:
             raise InputError(f"{_DIED} Try fewer --jobs.") from error
         except BaseException:
             # `shutdown(kill_workers=True)` prints a traceback if any item is still waiting.
-            for process in list(executor._processes.values()):
-                process.terminate()
+            for process in active_children():
+                if isinstance(process, LokyProcess) and process not in others:
+                    process.terminate()
             raise
 
 

@@ -37,6 +37,18 @@ def test_a_worker_s_error_reaches_the_caller():
         list(run_jobs(fail, range(3), jobs=2))
 
 
+def test_an_error_stops_the_workers_that_are_still_busy(tmp_path):
+    def work(item):
+        if not item:
+            raise InputError("bad")
+        time.sleep(20)
+        (tmp_path / "finished").touch()
+
+    with pytest.raises(InputError, match="bad"):
+        list(run_jobs(work, range(3), jobs=2))
+    assert not (tmp_path / "finished").exists()
+
+
 def test_a_process_that_dies_gets_a_message():
     with pytest.raises(InputError, match="worker process died"):
         list(run_jobs(os._exit, [1], jobs=2))
