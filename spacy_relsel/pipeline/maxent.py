@@ -124,12 +124,9 @@ class RelationMaxEnt(RelationPipe):
 
 
 def known_pairs(gold: Gold, symmetric: frozenset[str]) -> dict[tuple[int, int], LabelSet]:
-    """The pairs to learn from. The other way round, a symmetric relation is not a negative."""
-    return {
-        (head, tail): tuple(sorted(labels))
-        for (head, tail), labels in gold.pairs.items()
-        if labels or symmetric.isdisjoint(gold.pairs.get((tail, head), ()))
-    }
+    """The pairs to learn from, with their labels as the `Learner` takes them."""
+    pairs = gold.without_mirrors(symmetric).pairs
+    return {pair: tuple(sorted(labels)) for pair, labels in pairs.items()}
 
 
 def _keys(proposal: Proposal) -> list[int]:
