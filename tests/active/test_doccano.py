@@ -1,7 +1,6 @@
 """Against a real doccano, which is installed into the user's cache on the first run."""
 
 import json
-import shutil
 import socket
 import stat
 from pathlib import Path
@@ -10,7 +9,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 import requests
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from spacy_relsel import InputError, get_relations, read_corpus
 from spacy_relsel.active import doccano, exchange, server
@@ -174,33 +173,26 @@ def test_a_second_annotator_works_apart_and_is_compared(login, label, seeded, tr
     assert "6 texts" in report and report.count("1.000") == 8
 
 
-def test_a_correction_in_the_browser_is_pulled(login, label, seeded):
+def test_a_correction_in_the_browser_is_pulled(login, label, seeded, page):
     seeded(1)
     label("push")
     person = Person(login)
     (example,) = person.examples()
     person.draw(example, ["spouse"])
-    quiet = ["background-networking", "component-update", "sync", "quic"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[f"--disable-{name}" for name in quiet]
-        )
-        page = browser.new_page()
-        page.set_default_timeout(30_000)
-        page.route(lambda url: not url.startswith(login.url), lambda route: route.abort())
-        page.goto(f"{login.url}/auth")
-        page.fill("input[name=username]", login.username)
-        page.fill("input[name=password]", login.password)
+    page.set_default_timeout(30_000)
+    page.route(lambda url: not url.startswith(login.url), lambda route: route.abort())
+    page.goto(f"{login.url}/auth")
+    page.fill("input[name=username]", login.username)
+    page.fill("input[name=password]", login.password)
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/projects")
+    page.goto(person.project.link())
+    page.locator("svg text", has_text="spouse").click()
+    with page.expect_response(lambda response: response.request.method == "PATCH"):
+        page.locator(".menuable__content__active .v-list-item", has_text="employs").click()
+    expect(page.locator("svg text", has_text="employs")).to_be_visible()
+    with page.expect_response("**/states"):
         page.keyboard.press("Enter")
-        page.wait_for_url("**/projects")
-        page.goto(person.project.link())
-        page.locator("svg text", has_text="spouse").click()
-        with page.expect_response(lambda response: response.request.method == "PATCH"):
-            page.locator(".menuable__content__active .v-list-item", has_text="employs").click()
-        expect(page.locator("svg text", has_text="employs")).to_be_visible()
-        with page.expect_response("**/states"):
-            page.keyboard.press("Enter")
-        browser.close()
     label("pull")
     assert [r.label for r in get_relations(pulled()[example["text"]])] == ["employs"]
 
