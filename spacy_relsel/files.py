@@ -125,8 +125,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def check_not_input(output: Path, *inputs: Path) -> None:
-    if any(output.resolve() == path.resolve() for path in inputs):
-        raise InputError(f"{output}: is also an input, which would be lost. Name another file.")
+    for path in inputs:
+        if output.resolve() == path.resolve():
+            raise InputError(f"{output}: is also an input, which would be lost. Name another file.")
+        if output.resolve().is_relative_to(path.resolve()):
+            raise InputError(f"{output}: lies in the input folder {path}. Name a place outside it.")
 
 
 def check_output_folder(path: Path, marker: str, contents: Collection[str] = ()) -> None:

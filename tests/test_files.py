@@ -65,3 +65,9 @@ def test_a_hidden_folder_of_the_user_s_keeps_an_output_from_being_replaced(tmp_p
     (tmp_path / ".git").mkdir()
     with pytest.raises(InputError, match=r"\.git: would be lost"):
         files.check_output_folder(tmp_path, "meta.json", ["meta.json"])
+
+
+def test_an_output_among_the_inputs_of_a_folder_is_refused(tmp_path):
+    files.check_not_input(tmp_path / "texts.csv", tmp_path / "texts")
+    with pytest.raises(InputError, match="lies in the input folder"):
+        files.check_not_input(tmp_path / "texts" / "out.csv", tmp_path / "texts")
