@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option, echo
 
+from .. import novels
 from ..errors import InputError
 from .corpus import Corpus, Lang, SpansKey
 
@@ -14,6 +15,12 @@ if TYPE_CHECKING:
     from ..active.rounds import Answer, Rounds
 
 app = typer.Typer(help="Label sentences in rounds, with doccano.", no_args_is_help=True)
+
+
+def _find_list(option: typer.CallbackParam, path: Path | None) -> Path | None:
+    """`novels` names the German list that ships in the package."""
+    return novels.LISTS / f"{option.name}.csv" if path == Path("novels") else path
+
 
 ROUNDS = Path("rounds")
 Folder = Annotated[Path, Option("--rounds", help="The folder that keeps the rounds.")]
@@ -25,8 +32,14 @@ Url = Annotated[
 Annotator = Annotated[
     str, Option(help="A second person, who labels the same sentences in a project of their own.")
 ]
-Labels = Annotated[Path | None, Option(help="A list or table: label, parent, symmetric.")]
-Words = Annotated[Path | None, Option(help="A list or table of words that hint: word, label.")]
+Labels = Annotated[
+    Path | None,
+    Option(help="A list or table: label, parent, symmetric. Or `novels`.", callback=_find_list),
+]
+Words = Annotated[
+    Path | None,
+    Option(help="A list or table of hints: word, label. Or `novels`.", callback=_find_list),
+]
 Seed = Annotated[int, Option(min=0, help="The random seed.")]
 
 
@@ -60,7 +73,6 @@ def seed(
     seed: Seed = 0,
 ) -> None:
     """Start rounds on a pool of sentences, and pick the first."""
-    from .. import novels
     from ..active import judgments, loop
     from ..corpus import is_corpus, read_corpus, read_texts
     from ..corpus.language import load_language

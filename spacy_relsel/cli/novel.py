@@ -1,4 +1,4 @@
-"""`relsel novel`."""
+"""`relsel novel` and `relsel correct`."""
 
 import gc
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..novels import MODEL
 
 app = typer.Typer()
 
@@ -49,3 +50,20 @@ def novel(
             raise InputError(f"{len(outcomes) - len(good)} of {len(outcomes)} books failed.")
     if not good:
         raise typer.Exit(1)
+
+
+@app.command()
+def correct(
+    labels: Annotated[
+        Path, typer.Argument(help="A corpus, such as rounds/corpus.spacy, or marked-up text.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the new model.")],
+    base: Annotated[
+        Path | None, typer.Option(help="A corrected model to go on from, not the built-in one.")
+    ] = None,
+) -> None:
+    """Teach a copy of the German model the relations that you labelled."""
+    from ..novels import correcting
+
+    correcting.correct(labels, output, base=base or MODEL)
+    typer.echo(f"Wrote {output}. Next: relsel novel BOOK --model {output} --output DIR")

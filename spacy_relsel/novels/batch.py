@@ -15,7 +15,7 @@ from ..corpus.tables import write_table
 from ..errors import InputError, check_format
 from ..files import check_output_folder, compose, replacing
 from ..jobs import load_once, run_jobs
-from . import MODEL, load
+from . import MODEL, check_model, load
 from .books import find_books, read_book
 from .characters.character import get_characters
 from .characters.corrections import read_corrections, write_characters
@@ -47,8 +47,8 @@ def analyse_books(
     books = find_books(paths, skip=output)
     _check_stems(books)
     check_output_folder(output, RECORD)
-    if model and not (model / "config.cfg").is_file():
-        raise InputError(f"{model}: is no spaCy pipeline: it has no config.cfg.")
+    if model:
+        check_model(model)
     if characters:
         read_corrections(characters)  # A mistake in it should be reported once, and now.
     program = [*_files(Path(__file__).parent), *(_files(model) if model else [])]

@@ -28,6 +28,8 @@ def correct(
     any format, such as the one from `relsel label pull`. Only relations are learnt, not mentions.
     """
     nlp = load(base)
+    if "character_relations" not in nlp.pipe_names:
+        raise InputError(f"{base}: has no character_relations. Use a copy of the German model.")
     docs = list(_read(Path(labels), nlp) if isinstance(labels, Path | str) else labels)
     for doc in docs:
         if KEY not in doc.spans:

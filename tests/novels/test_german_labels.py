@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from spacy_relsel.active.scheme import Scheme
+from spacy_relsel.novels import LISTS
 from spacy_relsel.novels.labels import LABELS, MAIN_TYPES, SYMMETRIC, inverse, lineage, main_type
 from spacy_relsel.novels.lexicon import lookup, nouns
 
@@ -26,8 +27,7 @@ def test_gender_narrows_an_inverse():
 
 
 def test_the_lists_for_labelling_rounds_match_the_labels():
-    folder = ROOT / "assets/german"
-    scheme = Scheme().with_files(folder / "labels.csv", folder / "words.csv")
+    scheme = Scheme().with_files(LISTS / "labels.csv", LISTS / "words.csv")
     assert scheme.labels == {name: label.parent or "" for name, label in LABELS.items()}
     assert set(scheme.symmetric) == SYMMETRIC
     assert {main_type(label) for label in scheme.words.values()} == set(MAIN_TYPES)
