@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import srsly
@@ -52,17 +53,24 @@ EXPERIMENTS: dict[str, Callable] = {
     "SemEval, no selector": semeval(flipped=False, selector="none"),
     "flipped": semeval(flipped=True, selector="rl"),
     "flipped, no selector": semeval(flipped=True, selector="none"),
+    "SemEval, no selector, word vectors": semeval(
+        flipped=False, selector="none", vectors="en_core_web_md"
+    ),
     "CNN": nyt(recipe="paper", selector="none", **{"training.max_epochs": 6}),
     "CNN+Max": partial(bags.on_dev, method="CNN+Max"),
     "CNN+ATT": partial(bags.on_dev, method="CNN+ATT"),
     "CNN+RL": nyt(recipe="paper"),
+}
+ONCE: dict[str, Callable] = {
+    "CNN+RL, one sample and no baseline": nyt(recipe="paper", **{"selector.samples": 1}),
+    "held out": bags.held_out,
 }
 
 
 def run(folders: tuple[Path, Path], task: tuple[str, int, Path]) -> str:
     name, seed, path = task
     logging.disable(logging.WARNING)
-    figures = EXPERIMENTS.get(name, bags.held_out)(load_once(Data, *folders), seed)
+    figures = (EXPERIMENTS | ONCE)[name](load_once(Data, *folders), seed)
     srsly.write_json(path, {"name": name, "figures": figures})
     return f"{name}, seed {seed}"
 
@@ -78,7 +86,7 @@ def main(
 ) -> None:
     """NYT and SEMEVAL are the folders of the data. --only is a pattern for experiments' names."""
     results.mkdir(parents=True, exist_ok=True)
-    wanted = [*((name, seed) for seed in range(seeds) for name in EXPERIMENTS), ("held out", 0)]
+    wanted = [*product(EXPERIMENTS, range(seeds)), *product(ONCE, [0])]
     tasks = [(name, seed, results / f"{name} {seed}.json") for name, seed in wanted]
     open_tasks = [task for task in tasks if re.search(only, task[0]) and not task[2].exists()]
     for done in run_jobs(partial(run, (nyt, semeval)), open_tasks, jobs):

@@ -55,10 +55,21 @@ def write_report(results: Sequence[dict[str, Any]], docs: Path) -> None:
 
     selectors = ["default", "greedy", "cleanlab", "CNN+RL", "keep all", "drop all"]
     sections = [
-        "# Experiments\n\n`python -m benchmarks.selector NYT SEMEVAL` writes this page. Figures are "
-        f"percentages: the mean of {len(runs['default'])} seeds ± their standard deviation. "
+        "# Experiments\n\n`python -m benchmarks.selector NYT SEMEVAL` writes this page. Figures "
+        f"are percentages: the mean of {len(runs['default'])} seeds ± their standard deviation. "
         "[The selector's page](selector.md#results) has the method and what follows from them.\n",
-        table("The paper's Table 1", ["CNN", "CNN+Max", "CNN+ATT", "CNN+RL", "default"], SCORES),
+        table(
+            "The paper's Table 1",
+            [
+                "CNN",
+                "CNN+Max",
+                "CNN+ATT",
+                "CNN+RL",
+                "CNN+RL, one sample and no baseline",
+                "default",
+            ],
+            SCORES | {"kept": "Kept"},
+        ),
         table(
             "Selectors for the default classifier",
             names[: names.index("100 judgments")],
@@ -73,7 +84,7 @@ def write_report(results: Sequence[dict[str, Any]], docs: Path) -> None:
         table("Ablations", ["default", *ablations], JUDGED),
         table(
             "SemEval's test set, with clean training labels and with 30% flipped",
-            ["SemEval, no selector", "SemEval", "flipped, no selector", "flipped"],
+            names[names.index("SemEval") : names.index("CNN")],
             {"macro": "Official macro-F1", "micro": "Micro-F1", "kept": "Kept"},
         ),
         "## The paper's Figures 3 to 5\n\nOne seed. The legends give the area under each curve.\n\n"

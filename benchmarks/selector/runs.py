@@ -70,10 +70,12 @@ def on_nyt(
     return figures | {"unseen_auc": unseen["phi_auc"], "unseen_balanced": unseen["phi_balanced"]}
 
 
-def on_semeval(data: Data, seed: int, *, flipped: bool, selector: str) -> Figures:
+def on_semeval(
+    data: Data, seed: int, *, flipped: bool, selector: str, vectors: str | None = None
+) -> Figures:
     """With no dev set, so at the default threshold and the last epoch."""
     docs = data.flipped if flipped else data.semeval
-    overrides = {"system.seed": seed, "paths.vectors": "en_core_web_md"}
+    overrides = {"system.seed": seed, "paths.vectors": vectors}
     nlp = train(docs, selector=selector, overrides=overrides)
     scores = evaluate(nlp, data.semeval_folder / "TEST_FILE_FULL.TXT")
     keep_rate = nlp.get_pipe("relation_selector").coach.keep_rate

@@ -73,8 +73,11 @@ class CNN:
         if not self.hidden:
             return vectors
         mentions = _rows(tokens, pairs.places[:, 3::2]).view(len(first), -1)
-        distance = _rows(weights["distance"], (tail - head).clip(-REACH, REACH) + REACH)
-        return torch.addmm(distance, torch.cat([vectors, mentions], 1), weights["hidden"]).relu()
+        apart = np.where(head == tail, tail_end - head_end, tail - head)  # they may be nested
+        distance = _rows(weights["distance"], apart.clip(-REACH, REACH) + REACH)
+        hidden = torch.addmm(distance, torch.cat([vectors, mentions], 1), weights["hidden"])
+        # Without the norm, a flood of NA pairs switches most units off for good.
+        return F.layer_norm(hidden, [self.hidden]).relu()
 
     def classify(self, weights: Weights, vectors: Tensor, dropout: float = 0.0) -> Tensor:
         """Logits, `[P, classes]`."""

@@ -37,6 +37,9 @@ class Coach:
         self._visits = float("inf")
         self._selections: Iterator[Selection] = iter(())
 
+    def __reduce__(self) -> tuple[type, tuple]:
+        return type(None), ()  # a pickled pipe starts a new one
+
     @property
     def keep_rate(self) -> float:
         return float(self.selection.keep.mean()) if len(self.selection.score) else 1.0
@@ -68,6 +71,9 @@ class Coach:
         rejected = np.where(refute, NO, UNSURE)
         targets[batch.row_pair, labels] = np.where(_or_one(score, batch.rows) >= 0.5, YES, rejected)
         teaches = (targets == YES).any(axis=1) | (targets == NO).all(axis=1)
+        # Where a label is skipped, NA for the other direction is just as doubtful.
+        mentions = np.sort(batch.pairs.places[:, 2::2], axis=1) @ [len(batch.pairs.keys), 1]
+        teaches &= (targets == YES).any(axis=1) | ~np.isin(mentions, mentions[~teaches])
         return targets, teaches * _or_one(self.importance, batch.pair)
 
     def observe(self, batch: Batch, output: Output) -> None:

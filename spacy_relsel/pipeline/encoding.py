@@ -43,6 +43,8 @@ def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) 
     if mask_entities:
         keys[inside, 0], keys[inside, 2:] = MASK, 0
         source[inside], shown[inside] = MASK_SOURCE, False
+        after = (last + 1).clip(max=len(shown) - 1)
+        shown[after] |= (source[after] == MASK_SOURCE) & (after > last)  # past a nested one
     shown[first] = True
     keys ^= np.arange(4, dtype="i") << 8  # a word and a suffix that are spelt alike differ
 

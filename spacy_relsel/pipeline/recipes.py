@@ -15,18 +15,16 @@ from ..errors import InputError
 
 PIPE = "relation_selector"
 CONFIGS = Path(__file__).parent / "configs"
-VECTOR_WIDTH = 96
 
 
 def build_config(recipe: str, selector: str, overrides: Mapping[str, Any]) -> Config:
     """`overrides` has dotted keys. One outside the config's sections is a setting of the pipe."""
-    config = load_config(CONFIGS / "default.cfg").merge(load_config(CONFIGS / f"{recipe}.cfg"))
+    config = load_config(CONFIGS / "default.cfg")
+    for change in ["vectors"] * bool(overrides.get("paths.vectors")) + ["paper"] * (
+        recipe == "paper"
+    ):
+        config = config.merge(load_config(CONFIGS / f"{change}.cfg"))
     settings = config["components"][PIPE]
-    if overrides.get("paths.vectors"):
-        settings["model"]["tok2vec"] = {
-            "@architectures": "spacy_relsel.StaticVectors.v1",
-            "width": VECTOR_WIDTH,
-        }
     if selector == "none":
         settings["selector"] = None
     elif selector != "rl":

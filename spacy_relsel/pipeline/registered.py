@@ -59,7 +59,7 @@ def make_paper_selector(
     pretraining_rate: float = 0.02,
     joint_rate: float = 0.01,
     tau: float = 0.001,
-    samples: int = 1,
+    samples: int = 3,
     entity_width: int = 50,
 ) -> Callable:
     settings = dict(locals())

@@ -56,9 +56,6 @@ class RelationSelector(RelationPipe):
             self._coach = Coach(self.model, ledger, self.selector, self.bag_damping)
         return self._coach
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_coach": None}
-
     def add_label(self, label: str) -> int:
         if label in self.labels or label == NA:
             return 0

@@ -25,7 +25,7 @@ from .gold import with_given_mentions
 from .recipes import PIPE, build_config, build_pipeline
 
 SELECTION, EPISODES, CHECKPOINT = "selection.jsonl", "episodes.jsonl", "checkpoint"
-MIN_PAIRS, MIN_BATCHES, MAX_EPOCHS = 300_000, 40, 30  # a small corpus gets more, smaller steps
+MIN_PAIRS, MIN_BATCHES, MAX_EPOCHS = 300_000, 80, 30  # a small corpus gets more, smaller steps
 
 logger = logging.getLogger("spacy_relsel")
 

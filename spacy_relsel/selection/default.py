@@ -13,6 +13,7 @@ from .policy import Bags, Policy, summarise
 
 REWARD = {"lift": 1.0, "share": 1.0, "closeness": 0.3, "label_closeness": 2.5, "classifier": 0.25}
 STEP = 0.5
+WRONG = 2.5  # a wrong label that stays does this much more harm than a right one that goes
 VERDICTS = 100  # this many judgments count as much as all the rewards
 
 
@@ -70,9 +71,9 @@ class DefaultSelector:
         states, actions, chances = walk = policy.walk(bags, sentences, context, data.rng)
         advantage = (actions - chances) * (gain - logit(chances.clip(1e-6, 1 - 1e-6)))
         judged = ~np.isnan(data.verdicts)
-        weight = VERDICTS / len(gain)
+        stakes, weight = np.where(data.verdicts == 0, WRONG, judged), VERDICTS / len(gain)
         gradient = policy.gradient(states, actions, weight * advantage)
-        gradient += policy.gradient(states[judged], data.verdicts[judged], np.ones(judged.sum()))
-        fisher = (states.T * ((weight + judged) * chances * (1 - chances))) @ states
+        gradient += policy.gradient(states[judged], data.verdicts[judged], stakes[judged])
+        fisher = (states.T * ((weight + stakes) * chances * (1 - chances))) @ states
         policy.weights += STEP * np.linalg.solve(fisher + 0.1 * np.eye(len(fisher)), gradient)
         data.log.append(summarise(walk, actions * gain))

@@ -5,6 +5,7 @@ from scipy.special import expit
 
 from .data import TrainingSet, group_mean, number
 
+CLEAN, NOISY = 0.04, 0.08  # up to the first, apparent noise is right labels that are hard to see
 MIN_KEPT, MIN_SHARE = 20, 0.05  # of every label's rows
 
 
@@ -20,7 +21,7 @@ class Evidence:
         types = number(data.pairs.keys[data.pairs.places[:, 2::2], 1])
         of_type = np.bincount(types)
         chance = np.empty(len(data.label))
-        self._quotas: list[tuple[np.ndarray, int]] = []  # a label's rows, and how many may go
+        self._rows, counts = [], []  # for each label
         for label in np.unique(data.label):
             labelled, rows = data.labels[:, label], np.flatnonzero(data.label == label)
             prior = ((np.bincount(types, labelled) + 0.01) / (of_type + 1))[types]
@@ -28,8 +29,11 @@ class Evidence:
             unlikely = order[: prior[order].cumsum().searchsorted(prior.sum() / 2) + 1]
             found, expected = labelled[unlikely].sum(), prior[unlikely].sum()
             chance[rows] = prior[data.pair[rows]] * (found + 0.1) / expected
-            quota = min(int(len(rows) * droppable(found, expected)), len(rows) - MIN_KEPT)
-            self._quotas.append((rows, max(quota, 0)))
+            self._rows.append(rows)
+            counts.append((found, expected))
+        sizes = np.array(list(map(len, self._rows)))
+        quotas = np.minimum(sizes * droppable(*np.array(counts).T), sizes - MIN_KEPT)
+        self._quotas = quotas.clip(min=0).astype(int)
 
         rivals = probabilities[data.pair] + 1e-4
         likelihood = data.own(rivals)
@@ -49,19 +53,20 @@ class Evidence:
     def shelter(self, odds: np.ndarray) -> np.ndarray:
         """Raise log-odds of keeping to just above 0 where a label would lose too many rows."""
         raised = odds.copy()
-        for rows, quota in self._quotas:
+        for rows, quota in zip(self._rows, self._quotas, strict=True):
             safe = rows[odds[rows].argsort()[quota:]]
             raised[safe] = np.maximum(odds[safe], 0.1 * expit(odds[safe]))
         return raised
 
 
-def droppable(found: float, expected: float) -> float:
-    """The share of a label that may go, from its count among the unlikely pairs.
+def droppable(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """The share of each label that may go, from its count among the unlikely pairs.
 
-    That is thrice the noise that is sure, two standard errors below the estimate. It is nothing if
+    That is thrice its noise, if the label or the whole corpus is surely noisy. It is nothing if
     the critics haven't surely learned the label, which is how a rare one survives.
     """
-    margin = 2 * np.sqrt(found)
-    if found + margin > expected:
-        return 0.0
-    return float(np.clip(3 * (found - margin) / expected, 0, 1 - MIN_SHARE))
+    error = np.sqrt(found)
+    overall = (found.sum() - np.sqrt(found.sum())) / expected.sum()
+    noisy = np.interp(np.maximum((found - 2 * error) / expected, overall), [CLEAN, NOISY], [0, 1])
+    learned = found + 2 * error <= expected
+    return (3 * (found - error) / expected * noisy * learned).clip(0, 1 - MIN_SHARE)

@@ -74,6 +74,18 @@ def test_relations_survive_serialisation_and_other_processes(world, nlp):
     assert list(map(triples, copies)) == [FOUND] * 7
 
 
+def test_other_processes_work_after_torch_has_used_its_threads(python, model_dir, corpus_files):
+    code = """
+import sys, spacy, spacy_relsel, torch
+torch.set_num_threads(2)
+nlp = spacy.load(sys.argv[1])
+texts = [doc.text for doc in spacy_relsel.read_corpus(sys.argv[2])]
+print(*(sum(len(doc._.relations) for doc in nlp.pipe(texts, n_process=n)) for n in (1, 2)))
+"""
+    alone, forked = python("-c", code, model_dir, corpus_files[0], timeout=120).split()
+    assert alone == forked != "0"
+
+
 def test_a_pipeline_pickles_in_the_middle_of_training(world):
     nlp, _ = fitted(world.corpus(60), epochs=20)
     assert world.extract(pickle.loads(pickle.dumps(nlp)), TEXT) == FOUND
@@ -165,7 +177,7 @@ def test_names_with_one_id_share_a_bag(world):
 
 
 def test_relations_are_found_where_98_percent_of_the_rows_are_na(world):
-    assert world.extract(world.train(world.corpus(1500, related=0.04), epochs=4), TEXT) == FOUND
+    assert world.extract(world.train(world.corpus(1500, related=0.04), epochs=8), TEXT) == FOUND
 
 
 def test_a_text_of_over_a_million_characters_works(world, nlp):

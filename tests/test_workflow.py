@@ -1,0 +1,55 @@
+"""`spacy project`, in a copy of the project's folder."""
+
+import json
+import os
+import shutil
+import sys
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+
+from spacy_relsel import read_corpus
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def project(tmp_path, python):
+    folder = tmp_path / "a project"
+    shutil.copytree(ROOT / "assets" / "starter", folder / "assets" / "starter")
+    shutil.copy(ROOT / "project.yml", folder)
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    return folder, partial(python, "-m", "spacy", "project", cwd=folder, env=env)
+
+
+def test_train_goes_from_texts_and_facts_to_a_model_and_skips_finished_steps(project):
+    folder, command = project
+    assert "-->" in command("run", "train")
+    assert json.loads((folder / "metrics" / "scores.json").read_text())["rel_micro_f"] > 0.6
+    doc = spacy.load(folder / "training" / "model")("Marie Curie was born in Warsaw.")
+    assert [(r.head.text, r.label) for r in doc._.relations] == [("Marie Curie", "born_in")]
+    assert command("run", "train").count("Skipping") == 4
+
+
+def test_nyt10m_is_an_optional_download(project, tmp_path):
+    folder, command = project
+    row = {"text": "Ada left Rome.", "h": {"pos": [0, 3]}, "t": {"pos": [9, 13]}, "relation": "NA"}
+    for part in "train", "val", "test":
+        (tmp_path / f"nyt10m_{part}.txt").write_text(json.dumps(row))
+    settings = srsly.read_yaml(folder / "project.yml")
+    settings["assets"] = [asset for asset in settings["assets"] if "nyt10m" in asset["dest"]]
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as web:
+        threading.Thread(target=web.serve_forever, daemon=True).start()
+        settings["vars"]["nyt10m"] = f"http://127.0.0.1:{web.server_port}"
+        srsly.write_yaml(folder / "project.yml", settings)
+        command("assets")
+        assert not list(folder.glob("assets/downloads/*"))
+        command("assets", "--extra")
+        web.shutdown()
+    files = sorted(folder.glob("assets/downloads/*"))
+    assert [doc.text for file in files for doc in read_corpus(file)] == [row["text"]] * 3
