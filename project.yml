@@ -2,7 +2,7 @@ title: "spacy-relsel"
 description: >
   Trains a relation extractor from raw texts and a table of facts. As it stands, it uses the
   bundled starter corpus, which is a demonstration. Variables point it at your own files:
-  `spacy project run train --vars.texts my.txt --vars.facts my.csv --vars.dev my-dev.jsonl`.
+  `spacy project run train . --vars.texts my.txt --vars.facts my.csv --vars.dev my-dev.jsonl`.
 
 vars:
   texts: "assets/starter/texts.txt"
@@ -58,16 +58,19 @@ assets:
     extra: true
 
 workflows:
-  german:
-    - german-pretrain
-    - german-characters
-    - german-train
-    - german-evaluate
   train:
     - distant
     - fit
     - evaluate
     - predict
+  train-without-dev:
+    - distant
+    - fit-without-dev
+  german:
+    - german-pretrain
+    - german-characters
+    - german-train
+    - german-evaluate
 
 commands:
   - name: "distant"
@@ -82,6 +85,13 @@ commands:
     script:
       - 'python -m spacy_relsel train "${vars.corpus}" --dev "${vars.dev}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
     deps: ["${vars.corpus}", "${vars.dev}"]
+    outputs: ["${vars.model}"]
+
+  - name: "fit-without-dev"
+    help: "The same, where there are no right labels to choose the epoch and the threshold."
+    script:
+      - 'python -m spacy_relsel train "${vars.corpus}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+    deps: ["${vars.corpus}"]
     outputs: ["${vars.model}"]
 
   - name: "evaluate"

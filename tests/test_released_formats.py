@@ -17,4 +17,4 @@ def test_a_pipeline_finds_the_relations_of_its_corpus_in_raw_text():
     nlp, docs = spacy.load(FIXTURES / "selector-1"), list(read_corpus(FIXTURES / "corpus-1.spacy"))
     assert [stated(nlp(doc.text)) for doc in docs] == list(map(stated, docs))
     scores = [r.score for doc in docs for r in nlp(doc.text)._.relations]
-    assert scores == pytest.approx([], abs=1e-3)
+    assert scores == pytest.approx([0.9669, 0.9678, 0.9699, 0.9695, 0.9691], abs=1e-3)

@@ -7,8 +7,8 @@ from sklearn.metrics import cohen_kappa_score
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..candidates import SentencePairs
 from ..errors import InputError
-from ..pipeline.candidates import SentencePairs
 from ..pipeline.scorer import score_relations
 from ..relation import NA, describe, get_mentions, get_records, is_complete
 

@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from ..corpus.entries import Entry, Source, get_field, get_name, line_entries, parse_object
 from ..errors import InputError
 from ..relation import Relation, get_relations
-from ..sentences import sentence_starts
+from ..sentences import Sentences
 from .loop import new_rounds
 from .model import fresh_config
 from .picking import pick
@@ -74,12 +74,11 @@ def _same(row: Relation, arc: Relation) -> bool:
 
 
 def _rows(doc: Doc) -> Iterator[Sentence]:
-    bounds = np.array([0, *np.flatnonzero(sentence_starts(doc)), len(doc)])
+    sentences = Sentences(doc)
     for row in get_relations(doc):
         mentions = sorted([row.head, row.tail], key=lambda span: (span.start, span.end))
-        start = bounds[bounds.searchsorted(mentions[0].start, "right") - 1]
-        end = bounds[bounds.searchsorted(max(row.head.end, row.tail.end))]
-        sentence = cut(doc, int(start), int(end), mentions, [row])
+        passage = sentences.around(row.head, row.tail)
+        sentence = cut(doc, passage.start, passage.end, mentions, [row])
         yield sentence._replace(id=name_of(f"{row.id}\n{row.label}"))
 
 

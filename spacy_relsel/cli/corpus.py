@@ -121,9 +121,9 @@ def check(
     spans_key: SpansKey = None,
 ) -> None:
     """Report what a corpus holds, and what will hurt training."""
+    from ..candidates import SentencePairs
     from ..corpus.check import check_corpus
     from ..corpus.language import load_language
-    from ..pipeline.candidates import SentencePairs
 
     nlp = load_language(lang)
     reports = [check_corpus(corpus, nlp, SentencePairs(), spans_key)]

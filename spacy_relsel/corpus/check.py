@@ -2,21 +2,21 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
+from ..candidates import Candidates
 from ..errors import InputError
 from ..relation import NA, Mention, Record, describe, get_mentions, get_records, is_complete
 from .entries import letters
 from .formats import read_corpus
 from .offsets import sentence_edges
 
-Candidates = Callable[[Doc, Sequence[Span]], Sequence[tuple[int, int]]]
 Bag = tuple[str, str, str]  # head, tail, label
 
 RARE = 10  # rows of a label

@@ -1,6 +1,7 @@
 """Which format a file is in, and reading and writing a corpus in any of them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,10 @@ ROW_FORMATS: dict[str, tuple[Callable[[Path], Iterator[Entry]], Parse]] = {
     "semeval": (semeval.entries, semeval.parse),
     "table": (sheet.entries, sheet.parse),
 }
+PAIR_FORMATS = ROW_FORMATS | {  # the same, where only the pairs matter
+    "opennre": (line_entries, partial(opennre.parse, labelled=False)),
+    "table": (partial(sheet.entries, labelled=False), sheet.parse),
+}
 WRITTEN = ("spacy", "opennre", "doccano")
 JSON = (".jsonl", ".json", ".ndjson")
 
@@ -33,18 +38,23 @@ class NoCorpus(InputError):
 
 
 def read_corpus(
-    path: str | Path, nlp: Language | None = None, *, on_error: OnError | None = None
+    path: str | Path,
+    nlp: Language | None = None,
+    *,
+    on_error: OnError | None = None,
+    labelled: bool = True,
 ) -> Iterator[Doc]:
     """The docs of a corpus in any format, in the tokens of `nlp` (by default blank English).
 
     A bad row raises `InputError`. With `on_error`, it is passed there instead and left out.
+    Unless `labelled`, rows need no relation.
     """
     source = Source(Path(path), on_error)
-    format = detect_format(source.path)
+    format = detect_format(source.path, labelled)
     nlp = spacy.blank("en") if nlp is None else nlp
     widen_cache(nlp)
     if format in ROW_FORMATS:
-        entries, parse = ROW_FORMATS[format]
+        entries, parse = (ROW_FORMATS if labelled else PAIR_FORMATS)[format]
         docs = read_rows(source, entries(source.path), parse, nlp)
     else:
         docs = (docbin if format == "spacy" else doccano).read(source, nlp)
@@ -53,7 +63,8 @@ def read_corpus(
         yield doc
     if doc is None:
         raise InputError(f"{path}: has no usable rows.")
-    source.report()
+    if labelled:
+        source.report()
 
 
 def write_corpus(docs: Iterable[Doc], path: str | Path, format: str | None = None) -> None:
@@ -104,16 +115,16 @@ def output_format(path: Path, format: str | None = None) -> str:
     return format
 
 
-def is_corpus(path: str | Path) -> bool:
+def is_corpus(path: str | Path, labelled: bool = True) -> bool:
     """Whether the file holds labelled pairs or Docs, rather than raw texts."""
     try:
-        detect_format(Path(path))
+        detect_format(Path(path), labelled)
     except (NoCorpus, MissingColumns):
         return False
     return True
 
 
-def detect_format(path: Path) -> str:
+def detect_format(path: Path, labelled: bool = True) -> str:
     """The format by the file's content, since OpenNRE's own JSON lines come as .txt."""
     if path.is_dir():
         if any(path.rglob("*.spacy")):
@@ -132,7 +143,7 @@ def detect_format(path: Path) -> str:
         if any(riedel.END in line for line in lines):
             return "riedel"
     try:
-        sheet.open_table(path)
+        sheet.open_table(path, labelled)
     except MissingColumns:
         if kind_of(path) in TABLES:
             raise

@@ -20,6 +20,10 @@ def load_language(lang: str, model: str | None = None) -> Language:
             raise InputError(
                 f"{model}: no such spaCy pipeline, installed or in a folder."
             ) from None
+        except InputError:
+            raise
+        except ValueError as error:
+            raise InputError(f"{model}: is damaged, or needs another package ({error}).") from None
     try:
         return spacy.blank(lang)
     except ImportError as error:

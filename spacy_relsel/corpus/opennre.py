@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..files import compose
-from ..relation import Mention, get_records, is_complete
+from ..relation import NA, Mention, get_records, is_complete
 from .entries import (
     Entry,
     as_offset,
@@ -28,8 +28,8 @@ from .rows import TOKENISED, Row, mention, unescape, unlisted_pairs
 LABELS = "anno_relation_list"  # NYT10m's test rows: every label that the annotators gave
 
 
-def parse(entry: Entry, nlp: Language) -> list[Row]:
-    record = parse_object(entry.value)
+def parse(entry: Entry, nlp: Language, labelled: bool = True) -> list[Row]:
+    record = parse_object(entry.value) | ({} if labelled else {"relation": NA, LABELS: None})
     head, tail = get_field(record, "h", dict), get_field(record, "t", dict)
     key = "token" if "token" in record else "tokens"
     tokenised = key in record

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..candidates import SentencePairs
 from ..relation import NA, Mention, Record, describe, get_mentions, set_records
-from ..sentences import sentence_starts
 from .entries import Entry, Source
 from .offsets import make_doc, token_array
 
 TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
-NA_REACH = 100  # tokens between two entities, beyond which no NA row is made for them
 
 _ESCAPES = {
     **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"},
@@ -94,14 +93,8 @@ def unescape(text: str) -> str:
 def unlisted_pairs(doc: Doc, records: Sequence[Record], name: str) -> Iterator[Record]:
     """NA rows for the pairs that share a sentence and have no row. Their ids begin with `name`."""
     listed = {(head[:2], tail[:2]) for head, tail, *_ in records}
-    sentence = sentence_starts(doc).cumsum()
     spans = get_mentions(doc)
     mentions = [describe(span) for span in spans]
-    for i, span in enumerate(spans):
-        for j in range(i + 1, len(spans)):
-            start = spans[j].start
-            if sentence[start] != sentence[span.start] or start > span.end + NA_REACH:
-                break
-            for h, t in (i, j), (j, i):
-                if (mentions[h][:2], mentions[t][:2]) not in listed:
-                    yield mentions[h], mentions[t], NA, 1.0, f"{name}:{h}-{t}"
+    for h, t in SentencePairs()(doc, spans):
+        if (mentions[h][:2], mentions[t][:2]) not in listed:
+            yield mentions[h], mentions[t], NA, 1.0, f"{name}:{h}-{t}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from ..relation import NA
 from .entries import Entry
 from .offsets import ENTITY, check_place, locate
 from .rows import Row, mention
@@ -26,12 +27,13 @@ def details(*names: str) -> dict[str, list[str]]:
     }
 
 
-def open_table(path: Path) -> Table:
-    return Table(path, COLUMNS, {"id": [], **details("type", "id")})
+def open_table(path: Path, labelled: bool = True) -> Table:
+    columns = {name: COLUMNS[name] for name in COLUMNS if labelled or name != "relation"}
+    return Table(path, columns, {"id": [], **details("type", "id")})
 
 
-def entries(path: Path) -> Iterator[Entry]:
-    return open_table(path).entries()
+def entries(path: Path, labelled: bool = True) -> Iterator[Entry]:
+    return open_table(path, labelled).entries()
 
 
 def parse(entry: Entry, nlp: Language) -> list[Row]:
@@ -42,4 +44,4 @@ def parse(entry: Entry, nlp: Language) -> list[Row]:
         mention(*check_place(nlp, text, *place), cells[f"{end}_type"] or ENTITY, cells[f"{end}_id"])
         for end, place in zip(("head", "tail"), places, strict=True)
     )
-    return [Row(text, head, tail, cells["relation"], cells["id"] or str(entry.line))]
+    return [Row(text, head, tail, cells.get("relation", NA), cells["id"] or str(entry.line))]

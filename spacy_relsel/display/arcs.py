@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..relation import ATTR, Relation, get_relations
-from ..sentences import sentence_starts
+from ..sentences import Sentences
 from .page import fill, write_page
 
 CHARACTER_WIDTH = 9  # pixels; the text is set in a fixed-width font and stretched to fit
@@ -39,17 +38,16 @@ def _passages(doc: Doc, attr: str) -> Iterator[tuple[Span, list[Relation]]]:
     relations = sorted(get_relations(doc, attr), key=lambda r: min(r.head.start, r.tail.start))
     if not relations:
         return
-    bounds = np.union1d(np.flatnonzero(sentence_starts(doc)), [0, len(doc)])
+    sentences = Sentences(doc)
     start = end = 0
     group: list[Relation] = []
     for relation in relations:
-        head, tail = relation[:2]
-        first = bounds[bounds.searchsorted(min(head.start, tail.start), "right") - 1]
-        if first >= end:
+        sentence = sentences.around(relation.head, relation.tail)
+        if sentence.start >= end:
             if group:
                 yield doc[start:end], group
-            start, group = first, []
-        end = max(end, bounds[bounds.searchsorted(max(head.end, tail.end))])
+            start, group = sentence.start, []
+        end = max(end, sentence.end)
         group.append(relation)
     yield doc[start:end], group
 

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..corpus import filter_corpus, read_corpus
 from ..corpus.language import load_language
-from ..corpus.tables import write_table
+from ..corpus.tables import Table, write_table
 from ..errors import InputError
 from ..files import check_output_folder, kind_of, replacing
 from ..pipeline.recipes import PIPE
@@ -44,6 +44,10 @@ def clean_corpus(
     check_output_folder(output, SUSPECTS, {kept_name, SUSPECTS, REPORT, SELECTION})
     if corpus.resolve().is_relative_to(output.resolve()):
         raise InputError(f"{corpus}: lies in the output folder and would be lost. Name another.")
+    if (output / SUSPECTS).exists() and any(
+        entry.value["correct"] for entry in Table(output / SUSPECTS, {"correct": []}, {}).entries()
+    ):
+        raise InputError(f"{output / SUSPECTS}: its verdicts would be lost. Name another folder.")
     nlp = load_language(overrides["nlp.lang"])
     docs = list(read_corpus(corpus, nlp))
     pipe: Any = train(docs, recipe=recipe, overrides=overrides).get_pipe(PIPE)

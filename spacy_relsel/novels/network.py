@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import networkx as nx
-import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..relation import ATTR, Relation, get_relations
-from ..sentences import sentence_starts
+from ..sentences import Sentences
 from .characters.character import Character, get_characters
 from .characters.roles import role_of
 from .labels import LABELS, MAIN_TYPES, TAIL_GENDER, inverse, lineage, main_type, specify
@@ -71,13 +70,11 @@ def get_statements(doc: Doc, attr: str = ATTR) -> list[Statement]:
     relations = sorted(get_relations(doc, attr), key=lambda r: (r.head.start, r.tail.start))
     if not relations:
         return []
-    bounds = np.union1d(np.flatnonzero(sentence_starts(doc)), [0, len(doc)])
+    sentences = Sentences(doc)
     statements = []
     for relation in relations:
         (head, p), (tail, q) = (ends.get((s.start, s.end), (None, 0)) for s in relation[:2])
-        first, last = sorted([relation.head.start, relation.tail.start])
-        before, after = np.searchsorted(bounds, [first, last], "right")
-        sentence = doc[bounds[before - 1] : bounds[after]]
+        sentence = sentences.around(relation.head, relation.tail)
         statements.append(Statement(relation, head, tail, relation.score * p * q, sentence))
     return statements
 

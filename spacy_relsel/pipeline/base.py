@@ -10,8 +10,8 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..candidates import Candidates, Pair
 from ..relation import Record, describe, get_mentions, register_attribute, set_records
-from .candidates import Candidates, Pair
 
 
 class Proposal(NamedTuple):

@@ -7,8 +7,8 @@ from spacy.attrs import IDX, ORTH
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..candidates import Candidates, Pair
 from ..relation import NA, get_mentions, get_records, is_complete
-from .candidates import Candidates, Pair
 
 
 class Gold(NamedTuple):

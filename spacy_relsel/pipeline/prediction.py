@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,11 @@ from ..corpus.entries import dump_object
 from ..corpus.formats import encode, output_format, write_parts
 from ..corpus.language import load_language
 from ..corpus.tables import TABLES, write_table
+from ..errors import InputError
 from ..files import kind_of, write_lines
 from ..jobs import load_once, run_jobs
 from ..relation import get_records, get_relations, set_records
-from ..sentences import sentence_starts
+from ..sentences import Sentences
 from .evaluation import annotate, relation_pipe
 
 COLUMNS = [
@@ -35,8 +37,8 @@ def predict_file(
     nlp = load_language("", model)
     relation_pipe(nlp)
     batches: Iterable[Any]
-    if is_corpus(source):
-        batches = minibatch_by_words(read_corpus(source, nlp), BATCH // 5)
+    if is_corpus(source, labelled=False):
+        batches = minibatch_by_words(read_corpus(source, nlp, labelled=False), BATCH // 5)
     else:
         batches = minibatch_by_words(read_texts(source), BATCH, get_length=lambda t: len(t[1]))
     results: Iterable[tuple[int, Any]]
@@ -79,10 +81,17 @@ def _predict(nlp: Language, format: str, batch: Sequence[Any]) -> tuple[int, Any
         docs = list(batch)
         ids = [{(h[:2], t[:2]): row_id for h, t, *_, row_id in get_records(doc)} for doc in docs]
         names = [next(iter(rows.values()), "") for rows in ids]
-        annotate(nlp, docs)
+        raw = [not (doc.has_annotation("ENT_IOB") or any(doc.spans.values())) for doc in docs]
+        list(nlp.pipe(compress(docs, raw)))
+        annotate(nlp, [doc for doc, is_raw in zip(docs, raw, strict=True) if not is_raw])
     else:
         names, ids = [name for name, _ in batch], [{} for _ in batch]
-        nlp.max_length = max(nlp.max_length, *(len(text) for _, text in batch))
+        for name, text in batch:
+            if len(text) > nlp.max_length:
+                raise InputError(
+                    f"Text {name} has over {nlp.max_length:,} characters, this pipeline's limit. "
+                    "Split it into paragraphs."
+                )
         docs = list(nlp.pipe(text for _, text in batch))
     for doc, name, known in zip(docs, names, ids, strict=True):
         records = get_records(doc, attr)
@@ -95,13 +104,9 @@ def _predict(nlp: Language, format: str, batch: Sequence[Any]) -> tuple[int, Any
 
 def _rows(doc: Doc) -> Iterator[dict[str, Any]]:
     """OpenNRE's rows, each with its own sentence, which starts at `offset` in the text."""
-    relations = get_relations(doc)
-    bounds = sentence_starts(doc).nonzero()[0] if relations else None
-    for head, tail, label, score, row_id in relations:
-        first, last = bounds.searchsorted(
-            [min(head.start, tail.start), max(head.end, tail.end) - 1], "right"
-        )
-        sentence = doc[bounds[first - 1] : bounds[last] if last < len(bounds) else len(doc)]
+    sentences = Sentences(doc)
+    for head, tail, label, score, row_id in get_relations(doc):
+        sentence = sentences.around(head, tail)
         yield {
             "id": row_id,
             "text": sentence.text,

@@ -100,7 +100,7 @@ def make_slowdown(rate: float, steps: int) -> Iterable[float]:
 
 @registry.misc("spacy_relsel.sentence_pairs.v1")
 def make_sentence_pairs(max_distance: int = 100) -> Callable:
-    from .candidates import SentencePairs
+    from ..candidates import SentencePairs
 
     return SentencePairs(max_distance)
 

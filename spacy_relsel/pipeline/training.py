@@ -18,7 +18,9 @@ from spacy.util import fix_random_seed, registry
 from tqdm import tqdm
 
 from ..corpus import read_corpus
+from ..errors import InputError
 from ..files import check_output_folder, replacing
+from ..relation import NESTED, get_mentions, set_mentions
 from .evaluation import report_unknown_labels, tune_threshold
 from .feeding import count_pairs
 from .gold import with_given_mentions
@@ -47,7 +49,7 @@ def train(
     overrides = overrides or {}
     if output is not None:
         check_output_folder(output, SELECTION, _contents(output))
-    nlp = build_pipeline(build_config(recipe, selector, overrides), base)
+    nlp = build_pipeline(build_config(recipe, selector, overrides), base, overrides)
     fix_random_seed(nlp.config["system"]["seed"])
     examples = [Example(doc, doc) for doc in _docs(corpus, nlp)]
     dev_examples = [] if dev is None else list(map(with_given_mentions, _docs(dev, nlp)))
@@ -96,7 +98,13 @@ def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
         docs = DocBin(store_user_data=True, docs=corpus).get_docs(nlp.vocab)
     else:
         docs = corpus
-    return iter(tqdm(docs, "Reading", unit=" texts", leave=False, disable=None))
+    key = nlp.get_pipe(PIPE).spans_key  # type: ignore[attr-defined]
+    for doc in tqdm(docs, "Reading", unit=" texts", leave=False, disable=None):
+        if key and key not in doc.spans:
+            if set(doc.spans) - {NESTED}:
+                raise InputError(f'The corpus has no span group "{key}", but {list(doc.spans)}.')
+            set_mentions(doc, get_mentions(doc), key)
+        yield doc
 
 
 def _contents(output: Path) -> set[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
+from ..errors import InputError
 from .critics import out_of_fold
 from .data import Selection, TrainingSet, group_mean
 from .evidence import MIN_KEPT, Evidence
@@ -26,6 +27,12 @@ class DefaultSelector:
     refute_from: float  # a rejected label that the critics find this likely is taught as false
     price: float  # the evidence, in nats, that a sentence must bring to be worth keeping
     reward: dict[str, float]  # the weight of each kind of evidence
+
+    def __post_init__(self) -> None:
+        if self.folds < 2 or self.rounds < 1 or self.episodes < 1 or set(self.reward) - set(REWARD):
+            raise InputError(
+                f"The selector needs 2 folds, a round, an episode, and a reward of {list(REWARD)}."
+            )
 
     def __call__(self, data: TrainingSet) -> Iterator[Selection]:
         if np.bincount(data.label).max() <= MIN_KEPT:

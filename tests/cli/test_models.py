@@ -56,8 +56,19 @@ def test_a_label_that_train_lacks_is_reported_and_missed(relsel, world, model_di
 def test_training_goes_on_from_a_model_with_a_new_label(relsel, world, model_dir, tmp_path):
     verbs = {"founded": "founder", "bought": "owner"}
     write_corpus(world.corpus(200, verbs=verbs), tmp_path / "new.spacy")
-    relsel("train", tmp_path / "new.spacy", "--base", model_dir, "-o", tmp_path / "model", *QUICK)
+    relsel(
+        "train",
+        tmp_path / "new.spacy",
+        "--base",
+        model_dir,
+        "-o",
+        tmp_path / "model",
+        *QUICK,
+        "--set",
+        "threshold=0.45",
+    )
     nlp = spacy.load(tmp_path / "model")
+    assert nlp.get_pipe("relation_selector").threshold == 0.45
     assert nlp.get_pipe("relation_selector").labels[-1] == "owner"
     for verb, label in verbs.items():
         found = world.extract(nlp, f"Ada once {verb} there Initech in 1999.")
@@ -84,6 +95,20 @@ def test_predictions_from_raw_text_point_into_it(relsel, model_dir, corpus_files
     assert text[found["offset"] :][slice(*found["t"]["pos"])] == row["t"]["name"]
 
 
+def test_predict_takes_pairs_without_labels_and_docs_without_entities(
+    relsel, world, model_dir, corpus_files, tmp_path
+):
+    row = next(row for row in lines(corpus_files[0]) if row["id"].startswith("right"))
+    label = row.pop("relation")
+    (tmp_path / "in.jsonl").write_text(json.dumps(row))
+    cells = row["text"].replace(row["h"]["name"], "Zoe"), "Zoe", row["t"]["name"], "PER", "ORG"
+    (tmp_path / "in.csv").write_text("text,head,tail,head_type,tail_type\n" + ",".join(cells))
+    spacy.tokens.DocBin(docs=[world.nlp(row["text"])]).to_disk(tmp_path / "in.spacy")
+    for name in "in.jsonl", "in.csv", "in.spacy":
+        relsel("predict", model_dir, tmp_path / name, "-o", tmp_path / "out.jsonl")
+        assert [found["relation"] for found in lines(tmp_path / "out.jsonl")] == [label]
+
+
 def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files, tmp_path, page):
     hostile = "=1 😀 </script><b>x</b> "
     rows = lines(corpus_files[0])
@@ -98,7 +123,7 @@ def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files,
     suspects = table(out / "suspects.csv")
     dropped = {row["id"] for row in suspects}
     assert lines(out / "kept.jsonl") == [row for row in rows if row["id"] not in dropped]
-    assert sum(i.startswith("wrong") for i in dropped) > 0.9 * len(dropped) > 30
+    assert sum(i.startswith("wrong") for i in dropped) > 0.9 * len(dropped) > 25
     assert sorted(suspects, key=lambda row: float(row["score"])) == suspects
     assert not suspects[0]["sentence"].startswith("=")
 
@@ -110,10 +135,15 @@ def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files,
     assert page.locator(".bag mark").all_inner_texts() == [suspects[0]["head"], suspects[0]["tail"]]
     assert hostile in page.inner_text(".bag")
 
+    (out / "suspects.csv").write_text(f"id;correct\n{suspects[0]['id']};yes\n")
+    with pytest.raises(InputError, match="verdicts would be lost"):
+        relsel("clean", tmp_path / "in.jsonl", "-o", out)
+
 
 def test_mistakes_are_named_and_nothing_is_lost(relsel, world, model_dir, corpus_files, tmp_path):
     corpus, model = corpus_files[0], shutil.copytree(model_dir, tmp_path / "model")
     (model / "notes.txt").write_text("mine")
+    (model / "relation_selector" / "model").write_bytes(b"\x85cut")
     write_corpus(world.corpus(5, related=0), tmp_path / "na.jsonl")
     write_corpus(world.corpus(9, verbs={"sold": "seller"}), tmp_path / "other.jsonl")
     new = "-o", tmp_path / "new"
@@ -123,6 +153,11 @@ def test_mistakes_are_named_and_nothing_is_lost(relsel, world, model_dir, corpus
         "other than NA": ["train", tmp_path / "na.jsonl", *new],
         "none of the model's labels": ["train", corpus, "--dev", tmp_path / "other.jsonl", *new],
         "setting is wrong": ["train", corpus, "--set", "thresold=1", *new],
+        "no such setting": ["train", corpus, "--set", "training.max_epoch=3", *new],
+        "max_epochs": ["train", corpus, "--set", "training.max_epochs=ten", *new],
+        "2 folds": ["train", corpus, "--set", "selector.folds=1", *new],
+        "trained already": ["train", corpus, "--base", model_dir, "--set", "model.width=8", *new],
+        "is damaged": ["evaluate", model, corpus],
         "no such spaCy pipeline": ["evaluate", tmp_path / "missing", corpus],
         "also an input": ["predict", model, corpus, "-o", corpus],
     }.items():

@@ -1,8 +1,8 @@
 from typer.testing import CliRunner
 
+from spacy_relsel.candidates import SentencePairs
 from spacy_relsel.cli.corpus import app
 from spacy_relsel.corpus import check
-from spacy_relsel.pipeline.candidates import SentencePairs
 
 TEXT = "Ada met Bo in Rome."
 

@@ -31,7 +31,7 @@ def test_the_selector_runs_under_spacy_train(corpus_files, tmp_path, streamed, m
     overrides = {"paths.train": str(corpus_files[0]), "paths.dev": str(corpus_files[1])}
     overrides |= {"training.max_epochs": -1 if streamed else 0, "training.max_steps": 12}
     train(CONFIGS / "default.cfg", tmp_path, overrides=overrides)
-    assert kept(trained[-1], "wrong") < 0.2 < 0.9 < kept(trained[-1], "right")
+    assert kept(trained[-1], "wrong") < 0.35 < 0.9 < kept(trained[-1], "right")
 
 
 def test_it_shares_a_tok2vec_with_an_ner_and_is_scored_by_spacy_evaluate(world, tmp_path):

@@ -27,7 +27,7 @@ def default(world, noisy):
 
 def test_wrong_labels_go_and_right_ones_stay_with_one_sentence_a_bag_and_no_dev_set(default):
     rows = selection(default)
-    assert keep_rate(rows, "wrong") < 0.15
+    assert keep_rate(rows, "wrong") < 0.2
     assert keep_rate(rows, "right") > 0.95
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
 
-from ..sentences import sentence_starts
+from .sentences import sentence_starts
 
 Pair = tuple[int, int]  # head and tail, as indices into the mentions
 Candidates = Callable[[Doc, Sequence[Span]], Sequence[Pair]]
