@@ -35,7 +35,7 @@ def make_character_mentions(nlp: Language, name: str) -> Callable:
     "character_relations",
     default_config={
         "attr": "relations",
-        "threshold": 0.4,
+        "threshold": 0.5,
         "c": 0.35,
         "scorer": {"@scorers": "spacy_relsel.relation_scorer.v1"},
     },

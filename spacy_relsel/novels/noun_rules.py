@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .clauses import Match, Mention, Sentence, is_genitive_name
-from .words import ARTICLE, PERSONAL, POSSESSIVE
+from .words import ARTICLE, GENITIVE, PERSONAL, POSSESSIVE
 
 _ADJECTIVE = re.compile(r"[a-zäöü][\w'-]+e[mnrs]?|[A-ZÄÖÜ]\w+er|zwei|drei|vier|fünf|sechs|\d+\.?")
 _NO_ADJECTIVE = re.compile(
@@ -15,12 +16,18 @@ _ADVERB = re.compile(
     r"so|sehr|längst|jetzt|einst|früh|noch|schon|innig(st)?|heiss|höchst|allzu|ganz|wohl|viel|"
     r"nun|ehemals|damals|erst|eben|kaum|lieb|alt|gut|arm|eigen|einzig|klein|jung|\w+lich|\w+ig"
 )
-_GENITIVE = re.compile(
-    r"(d|ein|irgendein|dies|jen|mein|dein|sein|ihr|unse?r|eue?r|zwei|beid)e[rs]|unsers"
+_HAVE = re.compile(
+    r"ha(t|st|b[et']?|ben|tt(e|en|est|'))|besitzt|besass|gebar|"
+    r"hinterl(iess|ässt)|bek(am|ommt)|kriegte?"
 )
-_HAVE = re.compile(r"ha(t|st|b[et']?|ben|tt(e|en|est|'))|besitzt|besass|gebar|hinterl(iess|ässt)")
+_PARTICIPLE = re.compile(r"(?!gehabt|bekommen)([a-zäöü]*ge|be|ver|er|ent)\w+(t|en)|lassen")
 _BE = re.compile(r"bin|bist|ist|sind|seid|sei|war(en|st)?|gewesen|wurde|geworden|blieb")
-_BECOME = re.compile(r"(?i)\b(werde|wirst|willst) |(?<=\w) (zu )?(werden|sein)(?! ?\w)")
+_BECOME = re.compile(
+    r"(?i)\b(werde|wirst|willst|wärest|wärst|sollst) |"
+    r"(?<=\w) (zu )?(werden|sein|wäre|würde)(?! ?\w)"
+)
+_MISTAKE = re.compile(r"(ge)?h(alt|ält|ielt)\w*|(aus)?(ge|zu)?g[aei]b(en?|t)?|g[ia]lt|gelten")
+_TITLES = "Herr", "Frau", "Fräulein", "Jungfer", "Mamsell"
 _DATIVES = {"mir", "dir", "ihm", "ihr", "ihnen", "uns", "euch"}
 _OBJECTS = {"mich", "dich", "ihn", "sich", "es", *_DATIVES}
 
@@ -30,14 +37,19 @@ Owner = tuple[Mention, str]  # and the pattern that found it
 def noun_matches(sentence: Sentence) -> Iterator[Match]:
     owners: dict[int, list[Owner]] = {}
     for tail in sentence.mentions:
-        if tail.kind in ("pronoun", "possessive"):
+        if tail.kind in ("pronoun", "possessive") or _is_title(sentence, tail):
             continue
-        left = _skip_attributes(sentence, tail.start - 1)
+        left = skip_attributes(sentence, tail.start - 1)
         found = [*_owner_before(sentence, tail, left), *_owner_after(sentence, tail)]
         found += [
             (name, f"{pattern}, by name")
             for head, pattern in found
             if head.start > tail.start and (name := sentence.name_after(head))
+        ]
+        found += [
+            (other, f"{pattern}, by coordination")  # "Sohn von Hans und Grete"
+            for head, pattern in found
+            if head.start > tail.start and (other := _second_owner(sentence, head))
         ]
         if not found and tail.noun:
             found = list(_shared_owner(sentence, tail, left, owners))
@@ -49,12 +61,19 @@ def noun_matches(sentence: Sentence) -> Iterator[Match]:
             yield Match(head, tail, pattern, cue, label, list(_doubts(sentence, head, tail, left)))
 
 
+def _is_title(sentence: Sentence, mention: Mention) -> bool:
+    """The "Herr" of "Ihr Herr Vater", where these are two mentions."""
+    titled = sentence.starting.get(mention.end)
+    return bool(mention.noun and mention.noun.lemma in _TITLES and titled and titled.noun)
+
+
+@lru_cache(maxsize=100_000)
 def _is_adjective(word: str) -> bool:
     closed = ARTICLE, PERSONAL, POSSESSIVE, _NO_ADJECTIVE
     return bool(_ADJECTIVE.fullmatch(word)) and not any(c.fullmatch(word.lower()) for c in closed)
 
 
-def _skip_attributes(sentence: Sentence, i: int) -> int:
+def skip_attributes(sentence: Sentence, i: int) -> int:
     """The first place, from `i` leftwards, that is no part of "so lieben , guten und treuen"."""
     last = i
     while i not in sentence.ending and i > last - 12:
@@ -68,17 +87,17 @@ def _skip_attributes(sentence: Sentence, i: int) -> int:
 
 def _owner_before(sentence: Sentence, tail: Mention, left: int) -> Iterator[Owner]:
     head = sentence.ending.get(left)
-    if head and head.noun and head.noun.lemma in ("Herr", "Frau", "Fräulein") and tail.noun:
-        titled = sentence.ending.get(_skip_attributes(sentence, head.start - 1))
-        if titled and titled.kind == "possessive":  # "Ihr Herr Vater", as two mentions
+    if head and _is_title(sentence, head):
+        titled = sentence.ending.get(skip_attributes(sentence, head.start - 1))
+        if titled and titled.kind == "possessive":
             head = titled
     if head is None:
         return
     if head.kind == "possessive":
         yield head, "possessive"
     elif head.kind != "pronoun" and tail.noun:
-        article = sentence.word(_skip_attributes(sentence, head.start - 1)).lower()
-        if head.word.endswith(("s", "'")) or _GENITIVE.fullmatch(article) and article.endswith("s"):
+        article = sentence.word(skip_attributes(sentence, head.start - 1)).lower()
+        if head.word.endswith(("s", "'")) or GENITIVE.fullmatch(article) and article.endswith("s"):
             yield head, "genitive before"
 
 
@@ -90,13 +109,15 @@ def _owner_after(sentence: Sentence, tail: Mention) -> Iterator[Owner]:
     elif sentence.word(i) == "und" and (other := _next_noun(sentence, i + 1)) and other.noun:
         i = other.end  # "Sohn und Erbe eines Kaufmanns"
     word, head = sentence.word(i), sentence.starting.get(i)
-    if _GENITIVE.fullmatch(word.lower()):
+    if GENITIVE.fullmatch(word.lower()):
         if head and head.end > i + 1:
             yield head, "genitive after"  # "Gemahlin Seiner Majestät"
         elif owner := _next_noun(sentence, i + 1) or sentence.starting.get(i + 1):
             yield owner, "genitive after" if owner.kind != "pronoun" else "pronoun after"
         elif head and head.kind == "possessive":
             yield head, "of a thing"  # "Gast unseres Hauses"
+        elif tail.noun:
+            yield from _far_genitive(sentence, i + 1)
     elif word in ("von", "vom", "bei", "beim"):
         article = bool(ARTICLE.fullmatch(sentence.word(i + 1)))
         article |= bool(POSSESSIVE.fullmatch(sentence.word(i + 1).lower()))
@@ -110,11 +131,38 @@ def _owner_after(sentence: Sentence, tail: Mention) -> Iterator[Owner]:
         yield owner, "genitive after"  # "Kind armer Eltern"
 
 
+def _far_genitive(sentence: Sentence, i: int) -> Iterator[Owner]:
+    """The merchant in "eines nach England ausgewanderten Kaufmanns". `i` follows the article."""
+    if sentence.word(i).islower():
+        for owner in sentence.within(range(i + 1, min(i + 9, sentence.clause(i).stop))):
+            participle = sentence.word(owner.start - 1).endswith(("ten", "nden", "enen"))
+            if participle and owner.kind in ("name", "noun"):
+                yield owner, "far genitive"
+                return
+
+
+def _second_owner(sentence: Sentence, first: Mention) -> Mention | None:
+    if sentence.word(first.end) not in ("und", "oder"):
+        return None
+    bare = sentence.starting.get(first.end + 1)
+    return find_genitive(sentence, first.end + 1) or (
+        bare if bare and bare.kind == first.kind else None
+    )
+
+
+def find_genitive(sentence: Sentence, i: int) -> Mention | None:
+    """The person of a genitive phrase that starts at place `i`: "des Grafen", "Eduards"."""
+    if GENITIVE.fullmatch(sentence.word(i).lower()):
+        return _next_noun(sentence, i + 1)
+    name = sentence.starting.get(i)
+    return name if name and is_genitive_name(name) else None
+
+
 def _next_noun(sentence: Sentence, i: int) -> Mention | None:
     """The name or noun that only attributes keep from place `i`."""
     for mention in sentence.within(range(i, i + 8)):
         if mention.kind in ("name", "noun"):
-            if _skip_attributes(sentence, mention.start - 1) >= i:
+            if skip_attributes(sentence, mention.start - 1) >= i:
                 return None
             owned = is_genitive_name(mention) and sentence.starting.get(mention.end)
             return owned if owned and owned.noun else mention  # "von Lottes Vater"
@@ -127,33 +175,39 @@ def _shared_owner(
     """The possessor of the noun before it, in "sein Vater und Bruder"."""
     first = sentence.ending.get(left - 1)
     if first and sentence.word(left) in ("und", "oder", ","):
-        for head, _ in owners.get(first.number, ()):
-            if head.start < first.start:
+        for head, pattern in owners.get(first.number, ()):
+            if pattern in ("possessive", "genitive before", "listed", "coordinated"):
                 yield head, "listed" if sentence.word(left) == "," else "coordinated"
+            elif head.start < first.start:
+                yield head, f"{pattern.partition(',')[0]}, by coordination"
         if sentence.word(left) == "und" and not owners.get(first.number) and first.kind == "name":
             yield first, "and"  # "Briest und Frau"
 
 
 def _distant_owner(sentence: Sentence, tail: Mention, left: int) -> Iterator[Owner]:
-    if left < tail.start - 1:  # "seine nur für den Ruhm fechtenden Soldaten"
+    article = sentence.word(left).lower()
+    if left < tail.start - 1 and not ARTICLE.fullmatch(article):
+        # "seine nur für den Ruhm fechtenden Soldaten"
         for head in sentence.within(range(tail.start - 12, left)):
             after = sentence.word(head.end)
             ends = sentence.word(head.end + 1)[:1].isupper() and _is_adjective(after)
             if head.kind == "possessive" and after.islower() and after != "und" and not ends:
                 yield head, "long attribute" if head.word != "ihr" else "long attribute or dative"
                 return
-    article = sentence.word(left).lower()
     own = sentence.word(left + 1).startswith("eigen")
     if article in ("der", "die", "das", "den", "dem", "des") and not own:
         return
     clause = sentence.clause(tail.start)
     words = [sentence.words[i].lower() for i in clause]
-    others = [other for other in sentence.within(clause) if other is not tail]
+    others = [
+        m for m in sentence.within(clause) if m is not tail and not _joined(sentence, m, tail)
+    ]
     subjects = [m for m in others if m.kind != "possessive" and m.word not in _OBJECTS]
     if subjects and own:
         yield subjects[0], "own"
     elif subjects and any(map(_HAVE.fullmatch, words)):
-        perfect = re.fullmatch(r"\w*ge\w+(t|en)", words[-1]) and words[-1] != "gehabt"
+        last = sentence.words[max(tail.end, clause.stop - 2) : clause.stop]
+        perfect = any(map(_PARTICIPLE.fullmatch, last))
         yield subjects[0], "has done" if perfect else "has"
     elif any(map(_BE.fullmatch, words)):
         yield from ((other, "dative") for other in others if other.word in _DATIVES)
@@ -163,9 +217,18 @@ def _distant_owner(sentence: Sentence, tail: Mention, left: int) -> Iterator[Own
         yield subjects[0], "in clause"  # "findet einen Freund"
 
 
+def _joined(sentence: Sentence, one: Mention, other: Mention) -> bool:
+    """In "Vater und Sohn hatten ..." neither has the other."""
+    first, second = sorted([one, other])
+    return (
+        sentence.word(first.end) == "und"
+        and skip_attributes(sentence, second.start - 1) == first.end
+    )
+
+
 def _is_inflected(first: str) -> bool:
     """Whether a phrase opens as a plural or an oblique case, which a bare "ihr" can't own."""
-    return first.endswith(("en", "leute", "Leute")) and not first.endswith("chen")
+    return first.endswith(("en", "ern", "leute", "Leute")) and not first.endswith("chen")
 
 
 def _doubts(sentence: Sentence, head: Mention, tail: Mention, left: int) -> Iterator[str]:
@@ -178,13 +241,18 @@ def _doubts(sentence: Sentence, head: Mention, tail: Mention, left: int) -> Iter
             yield "address"  # "Ja, mein Kind!"
     if head.word == "ihr" and head.end - 1 == left and _is_inflected(sentence.word(left + 1)):
         yield "no agreement"  # "Habt Dank, ihr Herren", "er gab ihr Leute mit"
+    if head.start > tail.start and any(_owner_before(sentence, tail, left)):
+        yield "owned"  # "sein Freund Johannes", "was seine Mutter von ihm denkt"
+    if before == "für" and any(_MISTAKE.fullmatch(sentence.word(i)) for i in sentence.clause(left)):
+        yield "mistaken"  # "hielt sie für seine Tochter"
     if any(sentence.word(i).startswith("gnädig") for i in range(left, tail.start)):
         yield "courtesy"
     if before == "als" and head.end - 1 == left:
         yield "role"  # "stellte sie als seine Tochter vor"
     if "wie" in (before, sentence.word(left)) and not (head.start <= left < head.end):
         yield "comparison"
-    if not tail.start - 4 < head.start < tail.end + 4 or head.kind == "pronoun":
+    near = tail.start - 4 < head.start < tail.end + 4
+    if not near or head.kind == "pronoun" or sentence.word(left).startswith("kein"):
         yield from sentence.moods(sentence.clause(tail.start))
     elif _BECOME.search(" ".join(sentence.word(i) for i in range(left - 3, tail.end + 2))):
         yield "intended"  # "werde meine Frau"

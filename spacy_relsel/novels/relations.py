@@ -11,9 +11,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ..candidates import Pair
 from ..models.templates import WIDTH
 from ..pipeline.base import Proposal
-from ..pipeline.candidates import Pair
 from ..pipeline.gold import align_gold
 from ..pipeline.maxent import RelationMaxEnt, known_pairs
 from ..pipeline.maxent_features import Featurizer

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..pipeline.candidates import Pair
+from ..candidates import Pair
 from ..relation import Relation, get_mentions, set_relations
 from ..sentences import sentence_starts
 from .clauses import Match, Mention, Sentence, classify

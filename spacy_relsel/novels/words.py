@@ -9,6 +9,9 @@ PERSONAL = re.compile(
     r"ich|mich|mir|du|dich|dir|er|ihn|ihm|sie|ihr|es|wir|uns|euch|ihnen|sich|einander|man"
 )
 ARTICLE = re.compile(r"d(er|ie|as|es|em|en)|(k?ein|dies|jen|jed|welch|solch|manch)(e[mnrs]?)?")
+GENITIVE = re.compile(
+    r"(d|ein|irgendein|dies|jen|mein|dein|sein|ihr|unse?r|eue?r|zwei|beid)e[rs]|unsers"
+)
 _OTHER = re.compile(
     r"denen|derer|we[rmn]|wessen|(all|beid|ande?r|viel|einig)e[mnrs]?|andern|"
     r"(je|nie)mand(e[mns])?|jedermann|d(er|ie|as|es|em|en)(selb|jenig)en?"
