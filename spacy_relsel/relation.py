@@ -6,7 +6,7 @@ Relations live in `doc.user_data` as plain lists with character offsets, so they
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -112,9 +112,11 @@ def register_attribute(attr: str = ATTR) -> None:
         )
 
 
+def find(doc: Doc, mention: Mention) -> Span:
+    """The inverse of `describe`."""
+    start, end, label, entity_id = mention
+    return cast(Span, doc.char_span(start, end, label, entity_id, alignment_mode="expand"))
+
+
 def _from_record(doc: Doc, record: Record) -> Relation:
-    head, tail = (
-        doc.char_span(start, end, label=label, kb_id=entity_id, alignment_mode="expand")
-        for start, end, label, entity_id in record[:2]
-    )
-    return Relation(head, tail, *record[2:])
+    return Relation(find(doc, record[0]), find(doc, record[1]), *record[2:])

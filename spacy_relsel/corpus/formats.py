@@ -19,13 +19,16 @@ from .language import widen_cache
 from .rows import Parse, read_rows
 from .tables import TABLES, MissingColumns
 
-ROW_FORMATS: dict[str, tuple[Callable[[Path], Iterator[Entry]], Parse]] = {
+Formats = dict[str, tuple[Callable[[Path], Iterator[Entry]], Parse]]
+
+ROW_FORMATS: Formats = {
     "opennre": (line_entries, opennre.parse),
     "riedel": (line_entries, riedel.parse),
     "semeval": (semeval.entries, semeval.parse),
     "table": (sheet.entries, sheet.parse),
 }
-PAIR_FORMATS = ROW_FORMATS | {  # the same, where only the pairs matter
+PAIR_FORMATS: Formats = {  # the same, where only the pairs matter
+    **ROW_FORMATS,
     "opennre": (line_entries, partial(opennre.parse, labelled=False)),
     "table": (partial(sheet.entries, labelled=False), sheet.parse),
 }

@@ -4,17 +4,12 @@ The convolution is linear, so at token `t` it is `words[t] + heads[t - head] + t
 a word part, computed once, and two tables by distance. Pooling adds the three on the fly.
 """
 
-import os
 from typing import Any
 
 import numpy as np
 import torch
 from numba import njit
 from torch import Tensor
-
-# torch's thread pool doesn't survive a fork: under `nlp.pipe(n_process=2)` a child would hang.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def pool(words: Tensor, heads: Tensor, tails: Tensor, ranges: np.ndarray) -> Tensor:

@@ -1,5 +1,7 @@
 """TransE (Bordes et al. 2013): entity vectors for which `head + relation ≈ tail`."""
 
+from typing import cast
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -28,7 +30,8 @@ def train_transe(facts: np.ndarray, entities: np.ndarray, *, width: int, epochs:
             distance = (heads + steps(both[..., 1]) - tails).norm(dim=-1)
             optimizer.zero_grad()
             F.relu(1 + distance[0] - distance[1]).sum().backward()
-            steps.weight.grad /= torch.bincount(true[:, 1], minlength=len(kinds))[:, None] + 1
+            uses = torch.bincount(true[:, 1], minlength=len(kinds))[:, None]
+            cast(torch.Tensor, steps.weight.grad).div_(uses + 1)
             optimizer.step()
     vectors = F.normalize(points.weight.detach()).numpy()
     rows = known.searchsorted(entities).clip(max=len(known) - 1)

@@ -1,10 +1,11 @@
 """Runs a selector beside spaCy's training loop, and turns its decisions into targets."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from spacy.training import Example
 from thinc.api import Model
 
 from ..corpus.judgments import Judgments
@@ -33,7 +34,7 @@ class Coach:
         self.facts: np.ndarray | None = None
         self.data: TrainingSet | None = None
         self.selection = Selection(np.ones(0))
-        self.epoch_size = 0  # may exceed the ledger's length, if a corpus repeats itself
+        self.enrolled: list[int] = []  # the corpus, by the ledger's numbers; it may repeat itself
         self._visits = float("inf")
         self._selections: Iterator[Selection] = iter(())
 
@@ -49,12 +50,15 @@ class Coach:
         """Reward, keep rate and entropy of each episode so far."""
         return [] if self.data is None else self.data.log
 
+    def enrol(self, examples: Iterable[Example]) -> None:
+        self.enrolled = self.ledger.enter(examples)
+
     def advance(
         self, n_examples: int, any_new: bool, members: np.ndarray, labels: Sequence[str]
     ) -> None:
         """Call before each batch. It asks the selector for a selection when an epoch is over."""
         ledger = self.ledger
-        if not any_new and self._visits >= max(self.epoch_size, len(ledger)):
+        if not any_new and self._visits >= max(len(self.enrolled), len(ledger)):
             self._visits = 0
             if len(self.importance) < len(ledger.entities):
                 self._start(members, labels)
@@ -99,7 +103,7 @@ class Coach:
         for row, (ids, label) in enumerate(zip(ledger.ids, ledger.label.values, strict=True)):
             keep, suggestion = scores[row] >= 0.5, labels[label]
             if not keep:
-                others = [] if seen is None else np.flatnonzero(seen[row] > 0.5)
+                others: list[int] = [] if seen is None else np.flatnonzero(seen[row] > 0.5).tolist()
                 suggestion = next((labels[other] for other in others if other != label), NA)
             decision = {"label": labels[label], "keep": keep, "score": scores[row]}
             yield from ({"id": row_id, **decision, "suggestion": suggestion} for row_id in ids)

@@ -65,7 +65,7 @@ def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) 
 def _mentions_and_pairs(proposals: Sequence[Proposal]) -> tuple[np.ndarray, ...]:
     """First tokens, last tokens, type keys, and `[P, 2]` pairs, counted through all the docs."""
     spans = [span for proposal in proposals for span in proposal.mentions]
-    sizes = np.array([list(map(len, proposal)) for proposal in proposals])
+    sizes = np.array([(len(doc), len(mentions), len(pairs)) for doc, mentions, pairs in proposals])
     tokens_before, mentions_before, _ = (sizes.cumsum(axis=0) - sizes).T
     shift = np.repeat(tokens_before, sizes[:, 1])
     first = np.array([span.start for span in spans]) + shift

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
@@ -35,7 +36,7 @@ def annotate(nlp: Language, docs: Sequence[Doc]) -> None:
     for _, component in nlp.pipeline:
         if component is pipe:
             break
-        if hasattr(component, "listeners"):  # only a shared tok2vec is needed
+        if isinstance(component, TrainablePipe) and hasattr(component, "listeners"):  # a tok2vec
             list(component.pipe(docs))
     for doc, mentions in zip(docs, given, strict=True):
         set_mentions(doc, mentions, pipe.spans_key)

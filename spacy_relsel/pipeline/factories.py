@@ -14,7 +14,7 @@ from . import registered  # noqa: F401
 
 MAX_LENGTH = 20_000_000  # characters in a text
 
-SHARED_SETTINGS = {
+SHARED_SETTINGS: dict[str, Any] = {
     "attr": "relations",
     "spans_key": None,
     "candidates": {"@misc": "spacy_relsel.sentence_pairs.v1"},

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..candidates import Candidates, Pair
-from ..relation import NA, get_mentions, get_records, is_complete
+from ..relation import NA, find, get_mentions, get_records, is_complete
 
 
 class Gold(NamedTuple):
@@ -36,11 +36,9 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
     doc, reference = example.predicted, example.reference
     records = get_records(reference)
     spans = {(span.start_char, span.end_char): span for span in get_mentions(reference, spans_key)}
-    for start, end, label, entity_id in (mention for row in records for mention in row[:2]):
-        if (start, end) not in spans:
-            spans[start, end] = reference.char_span(
-                start, end, label=label, kb_id=entity_id, alignment_mode="expand"
-            )
+    for mention in (mention for row in records for mention in row[:2]):
+        if (mention[0], mention[1]) not in spans:
+            spans[mention[0], mention[1]] = find(reference, mention)
     places = sorted(spans)
     projected = zip(places, project(example, [spans[place] for place in places]), strict=True)
     found = {place: span for place, span in projected if span is not None}

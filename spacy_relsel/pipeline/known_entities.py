@@ -19,7 +19,7 @@ FORMAT = 1
 
 class KnownEntities:
     def __init__(self) -> None:
-        self.names: list[Name] = []
+        self._counts: Counter[Name] = Counter()
         self._finder: NameFinder | None = None
 
     def __call__(self, doc: Doc) -> Doc:
@@ -28,15 +28,20 @@ class KnownEntities:
             doc.set_ents(self._finder(doc))
         return doc
 
+    @property
+    def names(self) -> list[Name]:
+        """Each name with its most frequent type and id."""
+        return sorted({name[0]: name for name, _ in reversed(self._counts.most_common())}.values())
+
+    def add(self, doc: Doc) -> None:
+        self._counts.update((span.text, span.label_, span.kb_id_) for span in doc.ents)
+        self._finder = None
+
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
-        """Add the examples' entities, each name with its most frequent type and id."""
-        spans = (span for example in get_examples() for span in example.reference.ents)
-        counts = Counter((span.text, span.label_, span.kb_id_) for span in spans)
-        names = {name[0]: name for name, _ in reversed(counts.most_common())}
-        self.names = sorted({**{name[0]: name for name in self.names}, **names}.values())
-        self._finder = None
+        for example in get_examples():
+            self.add(example.reference)
 
     def to_bytes(self, **_: Any) -> bytes:
         return srsly.json_dumps({"format": FORMAT, "names": self.names}).encode()
@@ -44,7 +49,7 @@ class KnownEntities:
     def from_bytes(self, data: bytes, **_: Any) -> "KnownEntities":
         stored = srsly.json_loads(data)
         check_format("The pipeline's list of names", stored["format"], FORMAT)
-        self.names, self._finder = list(map(tuple, stored["names"])), None
+        self._counts, self._finder = Counter(map(tuple, stored["names"])), None
         return self
 
     def to_disk(self, path: Path, **_: Any) -> None:

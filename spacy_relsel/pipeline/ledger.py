@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ORTH
-from spacy.strings import hash_string
+from spacy.strings import get_string_id
 from spacy.tokens import Span
 from spacy.training import Example
 from spacy.util import minibatch
@@ -96,7 +96,7 @@ class Ledger:
         np.maximum.at(doc, pairs.places[:, 0] - 1, np.repeat(np.arange(len(first)), end - first))
         shift = (np.cumsum(lengths) - lengths)[first_place] - before
         source = pairs.source + (pairs.source >= 0) * shift[np.maximum.accumulate(doc)]
-        rows = ranges(self.pair.values.searchsorted(first), self.pair.values.searchsorted(end))
+        rows = ranges(*self.pair.values.searchsorted(np.stack([first, end])))
         return Batch(
             pairs._replace(source=source), pair, rows, pair.searchsorted(self.pair.values[rows])
         )
@@ -128,7 +128,7 @@ class Ledger:
 
 def entity_key(name: str) -> int:
     """An entity's id or name as a number. Case, and underscores for spaces, don't count."""
-    return hash_string(name.casefold().replace("_", " "))
+    return get_string_id(name.casefold().replace("_", " "))
 
 
 def _entity(span: Span) -> int:

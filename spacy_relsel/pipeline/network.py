@@ -1,12 +1,13 @@
 """The CNN as a thinc model, whose weights spaCy steps, averages and saves."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
 from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import FloatsXd
 from torch import Tensor
 
 from ..models.cnn import CNN, Weights
@@ -37,13 +38,13 @@ def initialize_network(model: Model, docs: list[Doc], vocabulary: np.ndarray, cl
     for name, weight in (
         model.attrs["cnn"].initialize(len(vocabulary), classes, extra_width).items()
     ):
-        model.set_param(name, model.ops.asarray(weight.numpy()))
+        model.set_param(name, model.ops.asarray_f(weight.numpy()))
 
 
 def add_class(model: Model) -> None:
     """Add an output that starts out unlikely, and leave the others as they are."""
     xp, out, bias = model.ops.xp, model.get_param("out"), model.get_param("out_bias")
-    model.set_param("out", xp.hstack([out, out.mean(axis=1, keepdims=True)]))
+    model.set_param("out", xp.hstack([out, xp.mean(out, axis=1, keepdims=True)]))
     model.set_param("out_bias", xp.append(bias, bias.min() - 2))
     for name in "out", "out_bias":
         model.set_grad(name, xp.zeros_like(model.get_param(name)))
@@ -76,7 +77,7 @@ def _forward(
         if loss is not None:
             loss.backward()
             for name, weight in weights.items():
-                model.inc_grad(name, torch2xp(weight.grad))
+                model.inc_grad(name, cast(FloatsXd, torch2xp(cast(Tensor, weight.grad))))
         if extra is not None:
             gradient = torch.zeros_like(extra) if extra.grad is None else extra.grad
             lengths = model.ops.asarray1i([len(doc) for doc in docs])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,8 @@ class RelationSelector(RelationPipe):
         triples: str | None = None,
     ) -> None:
         """Start afresh. `judgments` and `triples` are files for the selector."""
-        sample = list(islice(get_examples(), 1000))
+        examples = iter(get_examples())
+        sample = list(islice(examples, 1000))
         mentions = [span for eg in sample for span in get_mentions(eg.reference, self.spans_key)]
         mask = _are_names(mentions) if self.mask_entities is None else self.mask_entities
         self.cfg.update(labels=[], classes=[[]], mask_entities=mask)
@@ -81,7 +82,7 @@ class RelationSelector(RelationPipe):
         for label in labels or ():
             self.add_label(label)
         ledger = self.coach.ledger
-        self.coach.epoch_size = len(ledger.enter(get_examples()))
+        self.coach.enrol(chain(sample, examples))
         if not self.labels:
             raise InputError(
                 f"{self.name} has nothing to learn: no example has a relation other than NA."
@@ -117,25 +118,32 @@ class RelationSelector(RelationPipe):
         self._require_weights()
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        coach, docs = self.coach, [example.predicted for example in examples]
-        known = len(coach.ledger)
-        batch = coach.ledger.batch(coach.ledger.enter(examples), list(map(len, docs)))
-        coach.advance(len(docs), len(coach.ledger) > known, self._members(), self.labels)
+        ledger, docs = self.coach.ledger, [example.predicted for example in examples]
+        known, numbers = len(ledger), ledger.enter(examples)
+        losses[self.name] += self.learn(numbers, docs, drop=drop, any_new=len(ledger) > known)
+        if sgd not in (None, False):
+            self.finish_update(sgd)
+        return losses
+
+    def learn(
+        self, numbers: Sequence[int], docs: Sequence[Any], *, drop: float, any_new: bool = False
+    ) -> float:
+        """Backpropagate the loss of the ledger's examples. Only a `tok2vec` reads their docs."""
+        coach = self.coach
+        batch = coach.ledger.batch(numbers, list(map(len, docs)))
+        coach.advance(len(numbers), any_new, self._members(), self.labels)
         set_dropout_rate(self.model, drop)
         if batch is None:
             for tok2vec in self.model.layers:  # a shared one waits for each of its listeners
                 vectors, backprop = tok2vec.begin_update(docs)
                 backprop([0 * each for each in vectors])
-        else:
-            output, backprop = self.model.begin_update((docs, batch.pairs))
-            coach.observe(batch, output)
-            targets, weights = coach.targets(batch, len(self.labels))
-            loss = cross_entropy(output.logits, targets, self._members(), weights)
-            backprop(None if coach.selection.frozen else loss)
-            losses[self.name] += loss.item()
-        if sgd not in (None, False):
-            self.finish_update(sgd)
-        return losses
+            return 0.0
+        output, backprop = self.model.begin_update((docs, batch.pairs))
+        coach.observe(batch, output)
+        targets, weights = coach.targets(batch, len(self.labels))
+        loss = cross_entropy(output.logits, targets, self._members(), weights)
+        backprop(None if coach.selection.frozen else loss)
+        return loss.item()
 
     def finish_update(self, sgd: Optimizer) -> None:
         if self.coach.selection.frozen:

@@ -22,7 +22,7 @@ from ..errors import InputError
 from ..files import check_output_folder, replacing
 from ..relation import NESTED, get_mentions, set_mentions
 from .evaluation import report_unknown_labels, tune_threshold
-from .feeding import count_pairs
+from .feeding import Lesson, count_pairs
 from .gold import with_given_mentions
 from .recipes import PIPE, build_config, build_pipeline
 
@@ -51,17 +51,16 @@ def train(
         check_output_folder(output, SELECTION, _contents(output))
     nlp = build_pipeline(build_config(recipe, selector, overrides), base, overrides)
     fix_random_seed(nlp.config["system"]["seed"])
-    examples = [Example(doc, doc) for doc in _docs(corpus, nlp)]
     dev_examples = [] if dev is None else list(map(with_given_mentions, _docs(dev, nlp)))
-    _initialize(nlp, examples)
+    lessons = _initialize(nlp, _docs(corpus, nlp))
     pipe: Any = nlp.get_pipe(PIPE)
     report_unknown_labels(pipe, dev_examples)
-    steps_per_epoch = _fit_schedule(nlp, examples, overrides)
+    steps_per_epoch = _fit_schedule(nlp, lessons, overrides)
 
     # Until the run ends, a finished model from an earlier run stays where it is.
     checkpoint = output and (output / CHECKPOINT if (output / SELECTION).exists() else output)
-    best_score, best = -1.0, None
-    for epoch, (loss, seconds) in enumerate(_epochs(nlp, examples), 1):
+    best_score = -1.0
+    for epoch, (loss, seconds) in enumerate(_epochs(nlp, lessons), 1):
         line = f"Epoch {epoch} ({seconds:.2f} s): loss {loss / steps_per_epoch:.3f}"
         line += f", keeps {pipe.coach.keep_rate:.0%} of the labels"
         scores = tune_threshold(pipe, dev_examples, fixed="threshold" in overrides)
@@ -74,7 +73,7 @@ def train(
             nlp.meta["performance"] = scores
             if checkpoint:
                 save(nlp, checkpoint)
-    weights, pipe.threshold, pipe.coach.selection = best or ()
+    weights, pipe.threshold, pipe.coach.selection = best
     pipe.model.from_bytes(weights)
     if output is not None:
         save(nlp, output)
@@ -114,32 +113,42 @@ def _contents(output: Path) -> set[str]:
     return {*own, *meta.get("components", ())}
 
 
-def _initialize(nlp: Language, examples: Sequence[Example]) -> None:
-    """Initialise our own pipes. One that `base` has brought goes on from what it knows."""
+def _initialize(nlp: Language, docs: Iterable[Doc]) -> list[Lesson]:
+    """Initialise our own pipes in one pass. One that `base` brought goes on from what it knows."""
     pipe: Any = nlp.get_pipe(PIPE)
-    paths = nlp.config["paths"]
+    known: Any = dict(nlp.pipeline).get("known_entities")
+    remains = []
+
+    def examples() -> Iterator[Example]:
+        for doc in docs:
+            if known:
+                known.add(doc)
+            remains.append((count_pairs(doc), doc if pipe.model.layers else ()))
+            yield Example(doc, doc)
+
     if pipe.labels:
-        pipe.coach.epoch_size = len(pipe.coach.ledger.enter(examples))
+        pipe.coach.enrol(examples())
     else:
-        pipe.initialize(lambda: examples)
+        pipe.initialize(examples)
+    paths = nlp.config["paths"]
     pipe.inform(judgments=paths["judgments"], triples=paths["triples"])
-    if "known_entities" in nlp.pipe_names:
-        nlp.get_pipe("known_entities").initialize(lambda: examples)  # type: ignore[attr-defined]
-    # The saved config names no files of this machine.
-    nlp.config["paths"] = dict.fromkeys(paths)
+    nlp.config["paths"] = dict.fromkeys(paths)  # The saved config names none of the user's files.
+    return [
+        Lesson(number, *rest) for number, rest in zip(pipe.coach.enrolled, remains, strict=True)
+    ]
 
 
-def _fit_schedule(nlp: Language, examples: Sequence[Example], overrides: Mapping[str, Any]) -> int:
+def _fit_schedule(nlp: Language, lessons: Sequence[Lesson], overrides: Mapping[str, Any]) -> int:
     """Set the batch size, the epochs and the learning rate's decay. Returns steps an epoch."""
     training = nlp.config["training"]
-    pairs = sum(map(count_pairs, examples))
+    pairs = sum(lesson.pairs for lesson in lessons)
     if "training.batcher.size" not in overrides:
         training["batcher"]["size"] = min(training["batcher"]["size"], pairs // MIN_BATCHES + 8)
     if "training.max_epochs" not in overrides:
         wanted = min(math.ceil(MIN_PAIRS / pairs), MAX_EPOCHS)
         training["max_epochs"] = max(training["max_epochs"], wanted)
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
-    steps = sum(1 for _ in batcher(examples))
+    steps = sum(1 for _ in batcher(lessons))
     training["eval_frequency"] = steps
     training["optimizer"]["learn_rate"] = {
         "@schedules": "spacy_relsel.slowdown.v1",
@@ -149,20 +158,23 @@ def _fit_schedule(nlp: Language, examples: Sequence[Example], overrides: Mapping
     return steps
 
 
-def _epochs(nlp: Language, examples: Sequence[Example]) -> Iterator[tuple[float, float]]:
+def _epochs(nlp: Language, lessons: Sequence[Lesson]) -> Iterator[tuple[float, float]]:
     """Run spaCy's loop, and yield each epoch's loss and seconds."""
     settings = registry.resolve(nlp.config.interpolate()["training"], schema=ConfigSchemaTraining)
     epochs = max(settings["max_epochs"], 1)
     pipe: Any = nlp.get_pipe(PIPE)
 
-    def update(batch: Sequence[Example], *, drop: float, losses: dict, **_: Any) -> None:
-        pipe.update(batch, drop=drop, losses=losses)
+    def update(batch: Sequence[Lesson], *, drop: float, losses: dict, **_: Any) -> None:
+        numbers, _pairs, docs = zip(*batch, strict=True)
+        losses[PIPE] = losses.get(PIPE, 0.0) + pipe.learn(numbers, docs, drop=drop)
 
     steps = train_while_improving(
         # `Language.update` would copy every doc, which takes longer than learning from it.
         cast(Language, SimpleNamespace(pipeline=[(PIPE, pipe)], update=update)),
         settings["optimizer"],
-        create_train_batches(nlp, lambda _: examples, settings["batcher"], epochs),
+        create_train_batches(
+            nlp, lambda _: cast(list[Example], lessons), settings["batcher"], epochs
+        ),
         lambda: (0.0, {}),  # The loop would evaluate by steps, but a selection lasts an epoch.
         dropout=settings["dropout"],
         eval_frequency=2**62,
@@ -174,11 +186,11 @@ def _epochs(nlp: Language, examples: Sequence[Example]) -> Iterator[tuple[float,
         before_update=None,
     )
     seen, start = 0, time.perf_counter()
-    with tqdm(total=epochs * len(examples), unit=" texts", leave=False, disable=None) as progress:
+    with tqdm(total=epochs * len(lessons), unit=" texts", leave=False, disable=None) as progress:
         for batch, info, _ in steps:
             progress.update(len(batch))
             seen += len(batch)
-            if seen % len(examples) == 0 or info["step"] == settings["max_steps"] > 0:
+            if seen % len(lessons) == 0 or info["step"] == settings["max_steps"] > 0:
                 progress.clear()
                 yield info["losses"].pop(PIPE), time.perf_counter() - start
                 start = time.perf_counter()

@@ -43,7 +43,7 @@ class DefaultSelector:
         nats = evidence.nats | {"classifier": np.zeros(len(data.label))}
         bags, policy = Bags(data.bag), None
         for _ in range(self.rounds):
-            gain = sum(weight * nats[kind] for kind, weight in self.reward.items())
+            gain = np.sum([weight * nats[kind] for kind, weight in self.reward.items()], axis=0)
             gain -= self.price
             sentences = np.column_stack(list(nats.values())).astype("f")
             bag_size = np.log(bags.sizes[data.bag])
