@@ -72,19 +72,20 @@ workflows:
     - german-train
     - german-evaluate
 
+# Two variables side by side in a list are read as one item, so project.yml stands between them.
 commands:
   - name: "distant"
     help: "Label the texts from the table of facts."
     script:
       - 'python -m spacy_relsel distant "${vars.texts}" "${vars.facts}" --output corpora/converted/train.spacy --lang ${vars.lang}'
-    deps: ["${vars.texts}", "${vars.facts}"]
+    deps: ["${vars.texts}", "project.yml", "${vars.facts}"]
     outputs: ["corpora/converted/train.spacy"]
 
   - name: "fit"
     help: "Train the classifier and the selector on `corpus`, which may be in any format."
     script:
       - 'python -m spacy_relsel train "${vars.corpus}" --dev "${vars.dev}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
-    deps: ["${vars.corpus}", "${vars.dev}"]
+    deps: ["${vars.corpus}", "project.yml", "${vars.dev}"]
     outputs: ["${vars.model}"]
 
   - name: "fit-without-dev"
@@ -98,14 +99,14 @@ commands:
     help: "Score the model on `dev`."
     script:
       - 'python -m spacy_relsel evaluate "${vars.model}" "${vars.dev}" --output metrics/scores.json --gpu-id ${vars.gpu_id}'
-    deps: ["${vars.model}", "${vars.dev}"]
+    deps: ["${vars.model}", "project.yml", "${vars.dev}"]
     outputs: ["metrics/scores.json"]
 
   - name: "predict"
     help: "Extract the relations in `dev`, and show a few."
     script:
       - 'python -m spacy_relsel predict "${vars.model}" "${vars.dev}" --output metrics/relations.csv --show 5'
-    deps: ["${vars.model}", "${vars.dev}"]
+    deps: ["${vars.model}", "project.yml", "${vars.dev}"]
     outputs: ["metrics/relations.csv"]
 
   - name: "package"

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from spacy.cli.package import package
 
 ROOT = Path(__file__).parents[1]
 
@@ -37,7 +36,7 @@ def test_it_trains_and_the_packaged_pipeline_loads_with_no_import(installed, cor
     quick = "--set", "training.max_epochs=3"
     run(folder / "env" / "bin" / "relsel", "train", corpus_files[0], "-o", "model", *quick)
     (folder / "packages").mkdir()
-    package(folder / "model", folder / "packages", name="demo", create_sdist=False)
+    run("-m", "spacy", "package", "model", "packages", "--name", "demo", "--build", "none")
     (source,) = (folder / "packages").iterdir()
     assert "spacy-relsel" in (source / "meta.json").read_text().replace("_", "-")
     run("-m", "pip", "install", "--no-deps", source)

@@ -36,6 +36,19 @@ EXPERIMENTS: dict[str, Callable] = {
     "300 judgments": nyt(verdicts=300),
     "keep all": partial(runs.constant, keep=True),
     "drop all": partial(runs.constant, keep=False),
+    "SemEval": semeval(flipped=False, selector="rl"),
+    "SemEval, no selector": semeval(flipped=False, selector="none"),
+    "flipped": semeval(flipped=True, selector="rl"),
+    "flipped, no selector": semeval(flipped=True, selector="none"),
+    "SemEval, no selector, word vectors": semeval(
+        flipped=False, selector="none", vectors="en_core_web_md"
+    ),
+    "CNN": nyt(recipe="paper", selector="none", **{"training.max_epochs": 6}),
+    "CNN+Max": partial(bags.on_dev, method="CNN+Max"),
+    "CNN+ATT": partial(bags.on_dev, method="CNN+ATT"),
+    "CNN+RL": nyt(recipe="paper"),
+}
+ABLATIONS: dict[str, Callable] = {
     "no lift": without("lift"),
     "no share": without("share"),
     "no closeness": without("closeness"),
@@ -49,17 +62,6 @@ EXPERIMENTS: dict[str, Callable] = {
     "no word dropout": nyt(**{"model.word_dropout": 0.0}),
     "whole sentence": nyt(**{"model.context": 100}),
     "one pooling, no hidden layer": nyt(**{"model.piecewise": False, "model.hidden": 0}),
-    "SemEval": semeval(flipped=False, selector="rl"),
-    "SemEval, no selector": semeval(flipped=False, selector="none"),
-    "flipped": semeval(flipped=True, selector="rl"),
-    "flipped, no selector": semeval(flipped=True, selector="none"),
-    "SemEval, no selector, word vectors": semeval(
-        flipped=False, selector="none", vectors="en_core_web_md"
-    ),
-    "CNN": nyt(recipe="paper", selector="none", **{"training.max_epochs": 6}),
-    "CNN+Max": partial(bags.on_dev, method="CNN+Max"),
-    "CNN+ATT": partial(bags.on_dev, method="CNN+ATT"),
-    "CNN+RL": nyt(recipe="paper"),
 }
 ONCE: dict[str, Callable] = {
     "CNN+RL, one sample and no baseline": nyt(recipe="paper", **{"selector.samples": 1}),
@@ -70,7 +72,7 @@ ONCE: dict[str, Callable] = {
 def run(folders: tuple[Path, Path], task: tuple[str, int, Path]) -> str:
     name, seed, path = task
     logging.disable(logging.WARNING)
-    figures = (EXPERIMENTS | ONCE)[name](load_once(Data, *folders), seed)
+    figures = (EXPERIMENTS | ABLATIONS | ONCE)[name](load_once(Data, *folders), seed)
     srsly.write_json(path, {"name": name, "figures": figures})
     return f"{name}, seed {seed}"
 
@@ -86,13 +88,17 @@ def main(
 ) -> None:
     """NYT and SEMEVAL are the folders of the data. --only is a pattern for experiments' names."""
     results.mkdir(parents=True, exist_ok=True)
-    wanted = [*product(EXPERIMENTS, range(seeds)), *product(ONCE, [0])]
+    wanted = [
+        *product(EXPERIMENTS, range(seeds)),
+        *product(ABLATIONS, range(2)),
+        *product(ONCE, [0]),
+    ]
     tasks = [(name, seed, results / f"{name} {seed}.json") for name, seed in wanted]
     open_tasks = [task for task in tasks if re.search(only, task[0]) and not task[2].exists()]
     for done in run_jobs(partial(run, (nyt, semeval)), open_tasks, jobs):
         print(done, flush=True)
     if all(path.exists() for *_, path in tasks):
-        write_report([srsly.read_json(path) for *_, path in tasks], docs)
+        write_report([srsly.read_json(path) for *_, path in tasks], list(ABLATIONS), docs)
 
 
 if __name__ == "__main__":

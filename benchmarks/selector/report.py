@@ -41,12 +41,11 @@ PANELS = {
 }
 
 
-def write_report(results: Sequence[dict[str, Any]], docs: Path) -> None:
+def write_report(results: Sequence[dict[str, Any]], ablations: Sequence[str], docs: Path) -> None:
     runs = defaultdict(list)
     for result in results:
         runs[result["name"]].append(result["figures"])
     names = list(runs)
-    ablations = names[names.index("no lift") : names.index("SemEval")]
 
     def table(title: str, rows: Sequence[str], columns: dict[str, str]) -> str:
         lines = [["", *columns.values()], ["---"] * (len(columns) + 1)]
@@ -81,7 +80,7 @@ def write_report(results: Sequence[dict[str, Any]], docs: Path) -> None:
             ["default", "100 judgments", "300 judgments"],
             {"micro": "Micro-F1", "unseen_auc": "AUC", "unseen_balanced": "Balanced accuracy"},
         ),
-        table("Ablations", ["default", *ablations], JUDGED),
+        table("Ablations, with two seeds each", ["default", *ablations], JUDGED),
         table(
             "SemEval's test set, with clean training labels and with 30% flipped",
             names[names.index("SemEval") : names.index("CNN")],

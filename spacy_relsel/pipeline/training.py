@@ -83,6 +83,8 @@ def train(
 def save(nlp: Language, output: Path) -> None:
     pipe: Any = nlp.get_pipe(PIPE)
     nlp.get_pipe_config(PIPE)["threshold"] = pipe.threshold
+    # `spacy package` can't tell by itself which distribution provides the pipe.
+    nlp.meta["requirements"] = sorted({*nlp.meta.get("requirements", ()), "spacy-relsel"})
     with replacing(output) as draft:
         nlp.to_disk(draft)
         srsly.write_jsonl(draft / SELECTION, pipe.selection())

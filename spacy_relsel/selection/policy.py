@@ -51,7 +51,7 @@ class Policy:
         """
         n_rows, width = sentences.shape
         states = np.hstack([sentences, sentences, context, np.ones((n_rows, 1))], dtype="f")
-        draws = np.full(n_rows, 0.5) if rng is None else rng.uniform(size=n_rows)
+        draws = np.full(n_rows, 0.5) if rng is None else np.asarray(rng.random(n_rows))
         chances = np.empty(n_rows)
         chosen_sum, chosen = np.zeros((len(bags), width), dtype="f"), np.zeros(len(bags), "f")
         for rows in bags.steps:
