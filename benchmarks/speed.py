@@ -28,11 +28,12 @@ PAPER_SIZE = 522_611
 
 class Run(NamedTuple):
     seconds: float
+    cpu: float
     megabytes: float
     printed: str
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+        return f"{self.seconds:.2f} s ({self.cpu:.1f} s of CPU), {self.megabytes:,.0f} MB"
 
     @property
     def figures(self) -> dict[str, float]:
@@ -48,7 +49,8 @@ def run(*command: object) -> Run:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(printed)
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024, printed)
+    cpu = usage.ru_utime + usage.ru_stime
+    return Run(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024, printed)
 
 
 def median(times: int, *command: object) -> Run:

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.training import Example
 from thinc.api import Model
 
@@ -60,9 +62,11 @@ class Coach:
         ledger = self.ledger
         if not any_new and self._visits >= max(len(self.enrolled), len(ledger)):
             self._visits = 0
-            if len(self.importance) < len(ledger.entities):
-                self._start(members, labels)
-            if (selection := next(self._selections, None)) is not None:
+            with _random_state_kept():
+                if len(self.importance) < len(ledger.entities):
+                    self._start(members, labels)
+                selection = next(self._selections, None)
+            if selection is not None:
                 self._warn_of_collapse(selection)
                 self.selection = selection
         self._visits += n_examples
@@ -158,6 +162,15 @@ class Coach:
                 100 * rate,
                 reason,
             )
+
+
+@contextmanager
+def _random_state_kept() -> Iterator[None]:
+    """So that a selector that keeps everything gives the very model that none would."""
+    state = np.random.get_state()
+    with torch.random.fork_rng(devices=[]):
+        yield
+    np.random.set_state(state)
 
 
 def _collapsed(selection: Selection) -> bool:

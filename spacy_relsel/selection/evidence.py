@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from .data import TrainingSet, group_mean, number
 
-CLEAN, NOISY = 0.04, 0.08  # up to the first, apparent noise is right labels that are hard to see
+CLEAN, NOISY = 0.06, 0.1  # up to the first, apparent noise is right labels that are hard to see
 MIN_KEPT, MIN_SHARE = 20, 0.05  # of every label's rows
 
 

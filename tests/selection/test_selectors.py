@@ -50,8 +50,10 @@ def test_each_episode_is_logged_and_the_reward_rises(default):
     assert log[-1]["entropy"] < log[0]["entropy"] == pytest.approx(np.log(2))
 
 
-def test_clean_labels_are_kept_and_that_is_said(world, caplog):
-    assert keep_rate(selection(world.train(world.corpus(400), epochs=2)), "right") > 0.98
+def test_clean_labels_give_the_plain_classifier_and_that_is_said(world, caplog):
+    pipelines = [world.train(world.corpus(400), 2, selector=name) for name in ("rl", "none")]
+    selected, plain = (nlp.get_pipe("relation_selector").model for nlp in pipelines)
+    np.testing.assert_array_equal(selected.get_param("out"), plain.get_param("out"))
     assert "Either the labels are clean" in caplog.text
 
 
