@@ -103,7 +103,7 @@ def _bags(decisions: Sequence[Decision]) -> dict[str, Any]:
             "rows": [
                 [texts.setdefault(r.text, len(texts)), *r.head[:2], *r.tail[:2]]
                 + [int(r.keep), round(r.score, 2), r.suggestion]
-                for r in sorted(rows, key=lambda row: -row.score)
+                for r in rows
             ],
         }
         for rows in sorted(bags.values(), key=len, reverse=True)
