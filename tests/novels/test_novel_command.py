@@ -5,7 +5,7 @@ import shutil
 import networkx as nx
 import pytest
 import spacy
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from spacy_relsel import InputError, novels
@@ -168,32 +168,26 @@ def test_a_missing_or_unfit_model_ends_the_run(book, out, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_report_filters_searches_and_shows_evidence_offline(book, out):
+def test_the_report_filters_searches_and_shows_evidence_offline(book, out, page):
     run(book, out)
-    quiet = ["background-networking", "component-update", "sync", "quic"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[f"--disable-{name}" for name in quiet]
-        )
-        page, events = browser.new_page(), []
-        page.on("pageerror", lambda error: events.append(str(error)))
-        page.on("request", lambda request: events.append(request.url))
-        address = (out / "garten" / "report.html").as_uri()
-        page.goto(address)
-        expect(page.locator(".edge")).to_have_count(3)
+    events = []
+    page.on("request", lambda request: events.append(request.url))
+    address = (out / "garten" / "report.html").as_uri()
+    page.goto(address)
+    expect(page.locator(".edge")).to_have_count(3)
 
-        page.locator(".edge text", has_text="Mutter").click()
-        expect(page.locator("blockquote mark")).to_have_text(["Annas", "Mutter"] * 2)
-        expect(page.locator("#panel")).to_contain_text("<img src=x> </script> & mehr")
-        page.fill("#search", "KARL")
-        expect(page.locator(".node:not(.faded)")).to_have_text(["Karl", "Anna"])
-        page.uncheck("#unnamed")
-        page.uncheck("#types input[value=love]")
-        expect(page.locator(".edge")).to_have_text(["Mutter"])
-        with page.expect_download() as download:
-            page.click("#save")
-        assert "Luise" in download.value.path().read_text("utf-8")
-        page.evaluate("network.edges[0].confidence = 0.6")
-        page.fill("#confidence", "0.7")
-        expect(page.locator(".edge")).to_have_count(0)
+    page.locator(".edge text", has_text="Mutter").click()
+    expect(page.locator("blockquote mark")).to_have_text(["Annas", "Mutter"] * 2)
+    expect(page.locator("#panel")).to_contain_text("<img src=x> </script> & mehr")
+    page.fill("#search", "KARL")
+    expect(page.locator(".node:not(.faded)")).to_have_text(["Karl", "Anna"])
+    page.uncheck("#unnamed")
+    page.uncheck("#types input[value=love]")
+    expect(page.locator(".edge")).to_have_text(["Mutter"])
+    with page.expect_download() as download:
+        page.click("#save")
+    assert "Luise" in download.value.path().read_text("utf-8")
+    page.evaluate("network.edges[0].confidence = 0.6")
+    page.fill("#confidence", "0.7")
+    expect(page.locator(".edge")).to_have_count(0)
     assert events == [address]
