@@ -10,7 +10,7 @@ train: install
 	$(VENV)/bin/spacy project run train
 
 test: install
-	$(VENV)/bin/pytest
+	OMP_NUM_THREADS=1 $(VENV)/bin/pytest
 
 lint: install
 	$(VENV)/bin/ruff check .

@@ -36,7 +36,7 @@ class Run(NamedTuple):
         return f"{self.seconds:.2f} s ({self.cpu:.1f} s of CPU), {self.megabytes:,.0f} MB"
 
     @property
-    def figures(self) -> dict[str, float]:
+    def figures(self) -> Any:
         return json.loads(self.printed.splitlines()[-1])
 
 
@@ -86,11 +86,21 @@ def peers(nyt: Path, novels: Path, scratch: Path) -> None:
     parser = run(sys.executable, "-c", code, book)
     show("novel", novel, parser, f"{parser.seconds / novel.seconds:.1f}")
 
-    blank = "import spacy; spacy.blank('en')"
-    hidden = "import spacy; spacy.registry._entry_point_factories.entry_points = False; " + blank
-    ours, theirs = (median(5, sys.executable, "-c", code) for code in (blank, hidden))
-    show("spacy.blank", ours, theirs, f"{theirs.seconds / ours.seconds:.2f}")
+    show("spacy.blank", *blank())
     show("--help", median(5, *RELSEL, "--help"), "", "")
+
+
+def blank() -> list[str]:
+    """With and without our entry points. Importing spaCy varies by more than they cost."""
+    code = (
+        "import time; start = time.perf_counter(); import spacy; imported = time.perf_counter()\n"
+        "spacy.registry._entry_point_factories.entry_points = {}; spacy.blank('en')\n"
+        "print([imported - start, time.perf_counter() - imported])"
+    )
+    runs = [run(sys.executable, "-c", code.format(ours)).figures for ours in [True, False] * 5]
+    imports = statistics.median(each[0] for each in runs)
+    ours, theirs = (imports + statistics.median(x[1] for x in runs[i::2]) for i in (0, 1))
+    return [f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.2f}"]
 
 
 def commands(nyt: Path, novels: Path, scratch: Path) -> None:

@@ -117,7 +117,7 @@ def predict(
     output: Annotated[
         Path, Option("--output", "-o", help=".jsonl, .csv, .xlsx, .spacy or .doccano.jsonl")
     ],
-    show: Annotated[int, Option(min=0, help="Also print this many relations.")] = 0,
+    show: Annotated[int, Option(min=0, help="Also print this many of the surest relations.")] = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
 ) -> None:
@@ -126,10 +126,10 @@ def predict(
     from ..pipeline.prediction import predict_file
 
     check_not_input(output, texts)
-    found = predict_file(model, texts, output, jobs=jobs, scheduler=scheduler)
+    found, surest = predict_file(model, texts, output, show=show, jobs=jobs, scheduler=scheduler)
     typer.echo(f"Wrote {found:,} relations to {output}.")
-    if show and found:
-        _print_relations(output, show)
+    for score, head, label, tail, sentence in surest:
+        typer.echo(f"{head} --{label}--> {tail} ({score:.2f})\n    {sentence}")
 
 
 @app.command()
@@ -185,14 +185,3 @@ def _print_scores(scores: dict[str, Any]) -> None:
     rows.append(["All (micro)", *percent(*(scores[f"rel_micro_{x}"] for x in "prf")), ""])
     rows.append(["All (macro)", "", "", *percent(scores["rel_macro_f"]), ""])
     print_table(["Label", "Precision", "Recall", "F1", "Gold"], rows)
-
-
-def _print_relations(path: Path, limit: int) -> None:
-    from itertools import islice
-
-    from ..corpus import read_corpus
-    from ..relation import get_relations
-
-    relations = (relation for doc in read_corpus(path) for relation in get_relations(doc))
-    for head, tail, label, *_ in islice(relations, limit):
-        typer.echo(f"{head} --{label}--> {tail}\n    {head.doc}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from heapq import nlargest
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -28,11 +29,23 @@ COLUMNS = [
 ]
 BATCH = 100_000  # characters
 
+Finding = tuple[float, str, str, str, str]  # score, head, label, tail, sentence
+Result = tuple[list[Finding], Any]  # of a batch, with its part of the output
+
 
 def predict_file(
-    model: str, source: Path, output: Path, *, jobs: int = 1, scheduler: str | None = None
-) -> int:
-    """Write the relations in the format that the output's name says, and return their number."""
+    model: str,
+    source: Path,
+    output: Path,
+    *,
+    show: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> tuple[int, list[Finding]]:
+    """Write the relations in the format that the output's name says.
+
+    Returns their number, and the `show` surest.
+    """
     format = "table" if kind_of(output) in TABLES else output_format(output)
     nlp = load_language("", model)
     relation_pipe(nlp)
@@ -41,17 +54,19 @@ def predict_file(
         batches = minibatch_by_words(read_corpus(source, nlp, labelled=False), BATCH // 5)
     else:
         batches = minibatch_by_words(read_texts(source), BATCH, get_length=lambda t: len(t[1]))
-    results: Iterable[tuple[int, Any]]
+    results: Iterable[Result]
     if jobs == 1 and scheduler is None:
         results = (_predict(nlp, format, batch) for batch in batches)
     else:
         results = run_jobs(partial(_in_worker, model, format), map(_pack, batches), jobs, scheduler)
     total = 0
+    surest: list[Finding] = []
 
     def parts() -> Iterator[Any]:
         nonlocal total
         for found, part in results:
-            total += found
+            total += len(found)
+            surest[:] = nlargest(show, [*surest, *found])
             yield part
 
     if format == "table":
@@ -60,21 +75,21 @@ def predict_file(
         write_lines(output, (dump_object(row) for part in parts() for row in part))
     else:
         write_parts(parts(), output, format)
-    return total
+    return total, surest
 
 
 def _pack(batch: Sequence[Any]) -> Any:
     return DocBin(store_user_data=True, docs=batch) if isinstance(batch[0], Doc) else batch
 
 
-def _in_worker(model: str, format: str, batch: Any) -> tuple[int, Any]:
+def _in_worker(model: str, format: str, batch: Any) -> Result:
     nlp = load_once(load_language, "", model)
     return _predict(
         nlp, format, [*batch.get_docs(nlp.vocab)] if isinstance(batch, DocBin) else batch
     )
 
 
-def _predict(nlp: Language, format: str, batch: Sequence[Any]) -> tuple[int, Any]:
+def _predict(nlp: Language, format: str, batch: Sequence[Any]) -> Result:
     """`batch` holds Docs that bring their entities, or (id, text) pairs."""
     attr = relation_pipe(nlp).attr
     if isinstance(batch[0], Doc):
@@ -96,9 +111,10 @@ def _predict(nlp: Language, format: str, batch: Sequence[Any]) -> tuple[int, Any
     for doc, name, known in zip(docs, names, ids, strict=True):
         records = get_records(doc, attr)
         set_records(doc, [(*r[:4], known.get((r[0][:2], r[1][:2]), name)) for r in records])
-    found = sum(len(get_records(doc)) for doc in docs)
+    rows = [row for doc in docs for row in _rows(doc)]
+    found = [(r["score"], r["h"]["name"], r["relation"], r["t"]["name"], r["text"]) for r in rows]
     if format in ("table", "opennre"):
-        return found, [row for doc in docs for row in _rows(doc)]
+        return found, rows
     return found, encode(list(zip(names, docs, strict=True)), format)
 
 
