@@ -18,7 +18,7 @@ from spacy.vocab import Vocab
 from spacy_relsel import novels
 from spacy_relsel.novels.characters.pipe import CharacterFinder
 from spacy_relsel.novels.characters.training import FOLDS, train
-from spacy_relsel.novels.droc import read_droc
+from spacy_relsel.novels.data.droc import read_droc
 from spacy_relsel.relation import get_relations
 
 CORPORA = Path(__file__).parents[1] / "corpora"

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import german_scores as scoring
 import numpy as np
 import srsly
 import typer
@@ -22,13 +23,12 @@ from spacy.training import Example
 
 from spacy_relsel import novels
 from spacy_relsel.active.agreement import measure_agreement
-from spacy_relsel.novels import scoring
-from spacy_relsel.novels.datasets import split_sentences
-from spacy_relsel.novels.droc import read_droc
-from spacy_relsel.novels.eltec import read_eltec
+from spacy_relsel.novels.data.datasets import split_sentences
+from spacy_relsel.novels.data.droc import read_droc
+from spacy_relsel.novels.data.eltec import read_eltec
+from spacy_relsel.novels.data.standoff import KEY
+from spacy_relsel.novels.german.rules import apply_rules
 from spacy_relsel.novels.labels import SYMMETRIC, main_type
-from spacy_relsel.novels.rules import apply_rules
-from spacy_relsel.novels.standoff import KEY
 from spacy_relsel.novels.training import blank
 from spacy_relsel.pipeline.gold import project
 from spacy_relsel.relation import set_mentions

@@ -19,9 +19,9 @@ from spacy_relsel.active.sentence import split
 from spacy_relsel.cli import label
 from spacy_relsel.corpus import write_corpus
 from spacy_relsel.corpus.tables import write_table
-from spacy_relsel.novels.droc import read_droc
-from spacy_relsel.novels.lexicon import lookup
-from spacy_relsel.novels.standoff import KEY
+from spacy_relsel.novels.data.droc import read_droc
+from spacy_relsel.novels.data.standoff import KEY
+from spacy_relsel.novels.german.lexicon import lookup
 from spacy_relsel.relation import get_relations
 
 POOL = 1000

@@ -22,9 +22,9 @@ from spacy.tokens import Doc
 from spacy_relsel.active import loop
 from spacy_relsel.active.rounds import Answer, Rounds
 from spacy_relsel.active.sentence import Sentence, split
-from spacy_relsel.novels.droc import read_droc
+from spacy_relsel.novels.data.droc import read_droc
+from spacy_relsel.novels.data.standoff import KEY
 from spacy_relsel.novels.labels import LABELS
-from spacy_relsel.novels.standoff import KEY
 
 ROUND = """
 import sys, time, pathlib, sklearn.linear_model

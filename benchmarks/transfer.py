@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
+import german_scores as scoring
 import numpy as np
 import srsly
 import typer
@@ -21,14 +22,13 @@ from spacy_relsel.active.picking import Block, certainties
 from spacy_relsel.corpus.distant import label_doc
 from spacy_relsel.corpus.facts import Facts
 from spacy_relsel.models.maxent import MaxEnt
-from spacy_relsel.novels import scoring
-from spacy_relsel.novels.clauses import classify
-from spacy_relsel.novels.datasets import by_work, has_two_characters, split_sentences
-from spacy_relsel.novels.droc import read_droc
+from spacy_relsel.novels.data.datasets import by_work, has_two_characters, split_sentences
+from spacy_relsel.novels.data.droc import read_droc
+from spacy_relsel.novels.data.standoff import KEY, WORK
+from spacy_relsel.novels.german.clauses import classify
+from spacy_relsel.novels.german.rules import apply_rules
+from spacy_relsel.novels.german.spelling import normalize
 from spacy_relsel.novels.labels import SYMMETRIC
-from spacy_relsel.novels.rules import apply_rules
-from spacy_relsel.novels.spelling import normalize
-from spacy_relsel.novels.standoff import KEY, WORK
 from spacy_relsel.novels.summaries import read_summaries, read_wikipedia
 from spacy_relsel.novels.training import blank
 from spacy_relsel.pipeline.base import RelationPipe

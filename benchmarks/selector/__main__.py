@@ -10,12 +10,11 @@ from pathlib import Path
 import srsly
 import typer
 
+from benchmarks.selector import bags, runs
+from benchmarks.selector.data import Data
+from benchmarks.selector.report import write_report
 from spacy_relsel.jobs import load_once, run_jobs
 from spacy_relsel.selection.default import REWARD
-
-from . import bags, runs
-from .data import Data
-from .report import write_report
 
 nyt = partial(partial, runs.on_nyt)
 semeval = partial(partial, runs.on_semeval)

@@ -14,6 +14,8 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 from torch import Tensor
 
+from benchmarks.selector.data import Data, rewritten
+from benchmarks.selector.runs import Figures, classification, shared_critics
 from spacy_relsel.models.cnn import Weights
 from spacy_relsel.models.fitting import fit, predict, shuffled_batches
 from spacy_relsel.pipeline.evaluation import tune_threshold
@@ -22,9 +24,6 @@ from spacy_relsel.pipeline.recipes import PIPE, build_config, build_pipeline
 from spacy_relsel.pipeline.training import train
 from spacy_relsel.relation import Record
 from spacy_relsel.selection.data import TrainingSet, number
-
-from .data import Data, rewritten
-from .runs import Figures, classification, shared_critics
 
 EPOCHS, DROPOUT = 3, 0.5
 

@@ -14,14 +14,13 @@ from sklearn.metrics import accuracy_score, balanced_accuracy_score, roc_auc_sco
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from benchmarks.selector.data import Data
 from spacy_relsel.pipeline.evaluation import annotate, evaluate, relation_pipe
 from spacy_relsel.pipeline.gold import with_given_mentions
 from spacy_relsel.pipeline.training import train
 from spacy_relsel.relation import NA, get_records
 from spacy_relsel.selection import default
 from spacy_relsel.selection.data import TrainingSet
-
-from .data import Data
 
 Figures = dict[str, Any]
 

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..files import check_output_folder, replacing
 from ..relation import get_mentions
 from . import MODEL, load
-from .standoff import KEY
+from .data.standoff import KEY
 from .summaries import read_summaries
 
 # Among thousands of learnt pairs a single one would seldom change a decision.

@@ -12,21 +12,21 @@ from spacy.util import registry
 
 @Language.factory("novel_sentences", assigns=["token.is_sent_start"])
 def make_novel_sentences(nlp: Language, name: str) -> Callable:
-    from .splitter import split_sentences
+    from .german.splitter import split_sentences
 
     return split_sentences
 
 
 @registry.tokenizers("spacy_relsel.novel_tokenizer.v1")
 def make_novel_tokenizer() -> Callable:
-    from .tokenizer import create_tokenizer
+    from .german.tokenizer import create_tokenizer
 
     return create_tokenizer
 
 
 @Language.factory("character_mentions", assigns=["doc.spans"])
 def make_character_mentions(nlp: Language, name: str) -> Callable:
-    from .mentions import CharacterMentions
+    from .mentions.pipe import CharacterMentions
 
     return CharacterMentions(name)
 

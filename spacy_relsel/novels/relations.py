@@ -17,9 +17,9 @@ from ..pipeline.base import Proposal
 from ..pipeline.gold import align_gold
 from ..pipeline.maxent import RelationMaxEnt, known_pairs
 from ..pipeline.maxent_features import Featurizer
+from .data.standoff import KEY
+from .german.rules import find_features
 from .labels import LABELS, SYMMETRIC
-from .rules import find_features
-from .standoff import KEY
 
 
 class RulePairs(list[Pair]):

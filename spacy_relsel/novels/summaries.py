@@ -19,8 +19,8 @@ from spacy.tokens import Doc, Span
 from ..errors import InputError
 from ..files import decode
 from ..relation import Relation, set_relations
+from .data.standoff import KEY, WORK, attach, make_span, read_standoff, single_sentence
 from .labels import LABELS
-from .standoff import KEY, WORK, attach, make_span, read_standoff, single_sentence
 
 _MENTION = re.compile(r"\[([^][|{}]*[^][|{}\s])\|([^][|{}]+)(?:\|(\d+))?\]")
 _ARCS = re.compile(r"\s*\{([^{}]*)\}$")

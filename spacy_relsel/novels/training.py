@@ -11,13 +11,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed
 
-from . import MAX_LENGTH, eltec, tagger_training
+from . import MAX_LENGTH
 from .correcting import save
-from .datasets import by_work, split_sentences
-from .droc import read_droc
-from .mentions import CharacterMentions
+from .data import eltec
+from .data.datasets import by_work, split_sentences
+from .data.droc import read_droc
+from .mentions import training as tagger_training
+from .mentions.pipe import CharacterMentions
+from .mentions.vectors import count_vectors
 from .summaries import read_summaries
-from .vectors import count_vectors
 
 PIPES = "novel_sentences", "character_mentions", "character_relations", "characters"
 META = {

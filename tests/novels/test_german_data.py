@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_relsel import InputError, Relation, get_relations, set_relations
-from spacy_relsel.novels.datasets import by_work, split_sentences
-from spacy_relsel.novels.droc import read_droc
-from spacy_relsel.novels.eltec import DEV_WORKS, UNSEEN_WORKS, read_eltec, read_text
+from spacy_relsel.novels.data.datasets import by_work, split_sentences
+from spacy_relsel.novels.data.droc import read_droc
+from spacy_relsel.novels.data.eltec import DEV_WORKS, UNSEEN_WORKS, read_eltec, read_text
+from spacy_relsel.novels.data.standoff import describe, read_standoff, write_standoff
 from spacy_relsel.novels.labels import LABELS
-from spacy_relsel.novels.standoff import describe, read_standoff, write_standoff
 from spacy_relsel.novels.summaries import parse_line, read_summaries
 from spacy_relsel.novels.training import blank
 

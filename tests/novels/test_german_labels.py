@@ -4,8 +4,8 @@ import pytest
 
 from spacy_relsel.active.scheme import Scheme
 from spacy_relsel.novels import LISTS
+from spacy_relsel.novels.german.lexicon import lookup, nouns
 from spacy_relsel.novels.labels import LABELS, MAIN_TYPES, SYMMETRIC, inverse, lineage, main_type
-from spacy_relsel.novels.lexicon import lookup, nouns
 
 ROOT = Path(__file__).parents[2]
 

@@ -9,11 +9,11 @@ import torch
 from spacy.tokens import Doc, Span
 
 from spacy_relsel import InputError, novels
-from spacy_relsel.novels import tagger_training
 from spacy_relsel.novels.correcting import correct
-from spacy_relsel.novels.mentions import WINDOW, CharacterMentions
+from spacy_relsel.novels.mentions import training as tagger_training
+from spacy_relsel.novels.mentions.pipe import WINDOW, CharacterMentions
+from spacy_relsel.novels.mentions.vectors import count_vectors
 from spacy_relsel.novels.training import blank
-from spacy_relsel.novels.vectors import count_vectors
 
 TEXT = (
     "Am Abend öffnete Agathe's Oheim die Thür. Herr v. Wendlingen küßte seine müde Tochter. "

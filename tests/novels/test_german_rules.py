@@ -3,7 +3,7 @@ import re
 import pytest
 
 from spacy_relsel import get_relations
-from spacy_relsel.novels.rules import apply_rules
+from spacy_relsel.novels.german.rules import apply_rules
 from spacy_relsel.novels.summaries import read_summaries
 from spacy_relsel.novels.training import blank
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from spacy.tokens import Span
 
-from ..lexicon import Noun, lookup
+from ..german.lexicon import Noun, lookup
 from .given_names import given_gender
 from .text import Text
 

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..lexicon import lookup
-from ..spelling import normalize
+from ..german.lexicon import lookup
+from ..german.spelling import normalize
 from .given_names import given_gender
 from .mentions import NAME, NOUN, PLURAL, PRON, Mention
 from .text import Text

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from spacy.tokens import Doc
 
 from ...relation import ATTR, get_mentions, get_records
-from ..standoff import KEY
+from ..data.standoff import KEY
 from .cast import Cast
 from .character import register_characters, set_characters
 from .corrections import Corrections

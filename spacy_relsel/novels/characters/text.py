@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...sentences import sentence_starts
-from ..marks import DOUBLE, OPEN, SINGLE, get_words, is_paragraph_break, quotation_marks
+from ..german.marks import DOUBLE, OPEN, SINGLE, get_words, is_paragraph_break, quotation_marks
 
 LONGEST_QUOTE = 3000  # words; past that, the closing mark is taken to be missing
 MARGIN = 8  # empty words after the last, so that looking around never leaves the list

@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ...relation import get_mentions, get_records
-from ..droc import read_droc
-from ..standoff import KEY
+from ..data.droc import read_droc
+from ..data.standoff import KEY
 from .evidence import person_choices
 from .links import DROPOUT, antecedent_choices, traits
 from .mentions import Mention

@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .labels import TAIL_GENDER
+from ..labels import TAIL_GENDER
 from .spelling import fold
 
 _ENDINGS = ["", "s", "n", "e", "en", "es", "er", "ern", "ens", "ns", "r", "m", "'s", "'n", "'"]

@@ -8,13 +8,13 @@ from spacy.tokens import Doc, Span
 from torch import nn
 from tqdm import trange
 
-from .clauses import classify
-from .marks import get_words
-from .spelling import normalize
-from .standoff import KEY
+from ..data.standoff import KEY
+from ..german.clauses import classify
+from ..german.marks import get_words
+from ..german.spelling import normalize
+from ..german.words import ARTICLE
 from .tagger import HIDDEN, INSIDE, KINDS, Encoded, Tagger, encode
 from .vectors import WordVectors
-from .words import ARTICLE
 
 LENGTH, BATCH = 64, 32  # a step reads BATCH stretches of LENGTH tokens
 GUESSED_WORDS, GUESSED_CLASSES = 300, 100

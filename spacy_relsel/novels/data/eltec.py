@@ -8,7 +8,7 @@ from lxml import etree
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..errors import InputError
+from ...errors import InputError
 from .standoff import WORK, attach, read_standoff, single_sentence
 
 # Nothing is learnt from these: the novels that DROC's dev fragments come from, and four to

@@ -11,8 +11,8 @@ from lxml import etree
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..errors import InputError
-from ..relation import Relation, set_relations
+from ...errors import InputError
+from ...relation import Relation, set_relations
 from .standoff import KEY, WORK, attach, read_standoff
 
 Fragment = dict[str, Any]  # id, tokens, sentences, mentions and relations, in token offsets

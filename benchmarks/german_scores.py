@@ -6,11 +6,11 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..pipeline.gold import with_given_mentions
-from ..pipeline.scorer import score_relations
-from ..relation import get_records
-from .labels import SYMMETRIC, main_type
-from .standoff import WORK
+from spacy_relsel.novels.data.standoff import WORK
+from spacy_relsel.novels.labels import SYMMETRIC, main_type
+from spacy_relsel.pipeline.gold import with_given_mentions
+from spacy_relsel.pipeline.scorer import score_relations
+from spacy_relsel.relation import get_records
 
 Annotate = Callable[[Iterable[Doc]], Iterable[Doc]]
 

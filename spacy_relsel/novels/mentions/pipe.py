@@ -12,12 +12,12 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..errors import InputError, check_format
-from ..files import replacing
-from .lexicon import lookup
-from .marks import get_words
-from .spelling import normalize
-from .standoff import KEY
+from ...errors import InputError, check_format
+from ...files import replacing
+from ..data.standoff import KEY
+from ..german.lexicon import lookup
+from ..german.marks import get_words
+from ..german.spelling import normalize
 from .tagger import INSIDE, KINDS, OUTSIDE, Tagger, encode
 from .vectors import WordVectors
 

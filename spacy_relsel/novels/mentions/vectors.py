@@ -12,8 +12,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from spacy.tokens import Doc
 
-from .marks import get_words
-from .spelling import normalize
+from ..german.marks import get_words
+from ..german.spelling import normalize
 
 WIDTH = 64
 SCALE = 32  # vectors are stored as int8, in units of 1 / SCALE

@@ -14,9 +14,9 @@ import srsly
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
-from ..errors import InputError, check_format
-from ..files import replacing
-from ..relation import Relation, get_relations, set_relations
+from ...errors import InputError, check_format
+from ...files import replacing
+from ...relation import Relation, get_relations, set_relations
 
 FORMAT = 1
 KEY = "characters"  # the span group of the mentions

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from spacy.lang.de.stop_words import STOP_WORDS
 
+from ..labels import lineage
 from .clauses import Match, Mention, Sentence
 from .cues import Cue, find_cues
-from .labels import lineage
 from .noun_rules import find_genitive, skip_attributes
 from .participants import (
     DATIVES,

@@ -7,15 +7,15 @@ from itertools import groupby
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..candidates import Pair
-from ..relation import Relation, get_mentions, set_relations
-from ..sentences import sentence_starts
+from ...candidates import Pair
+from ...relation import Relation, get_mentions, set_relations
+from ...sentences import sentence_starts
+from ..data.standoff import KEY
+from ..labels import main_type
 from .clauses import Match, Mention, Sentence, classify
-from .labels import main_type
 from .marks import get_words
 from .noun_rules import noun_matches
 from .spelling import normalize
-from .standoff import KEY
 from .verb_rules import clause_pairs, verb_matches
 
 # The patterns that are right too seldom to stand alone. The MaxEnt still weighs them.

@@ -9,8 +9,8 @@ import torch
 from scipy.sparse import csr_array
 from torch import nn
 
-from .lexicon import lookup
-from .spelling import normalize
+from ..german.lexicon import lookup
+from ..german.spelling import normalize
 from .vectors import SCALE, WIDTH, WordVectors
 
 KINDS = "NAME", "NOUN", "PRON"

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc, Span
 
-from ..relation import Relation, get_relations, set_relations
-from .marks import get_words
+from ...relation import Relation, get_relations, set_relations
+from ..german.marks import get_words
 from .standoff import KEY, WORK, single_sentence
 
 

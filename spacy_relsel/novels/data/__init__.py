@@ -1,0 +1,1 @@
+"""The training data: DROC, ELTeC, stand-off labels and answer keys."""

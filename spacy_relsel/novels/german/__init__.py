@@ -1,0 +1,1 @@
+"""What the package knows of German: its words, names, phrases, speech and rules."""
