@@ -19,8 +19,9 @@ from . import MODEL, check_model, load
 from .books import find_books, read_book
 from .characters.character import get_characters
 from .characters.corrections import read_corrections, write_characters
-from .network import add_up, get_statements
+from .network import build_network, get_statements
 from .outputs import TYPES, write_gexf, write_relations, write_report
+from .reading import read
 
 FORMAT = 1
 RECORD = ".relsel-novel.json"  # marks a folder as ours; a book's also says what it was made from
@@ -114,9 +115,9 @@ class _Job:
         book = read_book(path)
         corrections = read_corrections(table) if table else None
         nlp = load_once(_load, self.model)
-        doc = nlp(book.text, component_cfg={"characters": {"corrections": corrections}})
+        doc = read(nlp, book.text, corrections)
         characters, statements = get_characters(doc), get_statements(doc)
-        graph = add_up(statements)
+        graph = build_network(doc)
 
         _write_record(folder, record)  # unfinished, until the files are all there
         table_name = _free_table(folder, record["tables"], table)

@@ -111,6 +111,9 @@ def add_up(statements: Iterable[Statement]) -> nx.MultiDiGraph:
             confidence=round((1 - doubt) * fact.weight / (fact.weight + fact.against + strays), 2),
             weight=round(fact.weight, 2),
             evidence=ranked,
+            inferred=False,
+            reasons="",
+            in_summary=False,
         )
     return graph
 

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from scipy.sparse import csr_array
+from spacy.tokens import Doc
 
 from ..labels import LABELS, TAIL_GENDER, main_type
-from .character import Character
+from .character import Character, Speech
 from .corrections import Corrections
 from .evidence import best
 from .mentions import NAME, NOUN, PLURAL, Mention
@@ -75,6 +76,16 @@ class Cast:
                     Character(group.name, spans, confidences, group.kind, group.gender, group.forms)
                 )
         return sorted(characters, key=lambda c: (KINDS.index(c.kind), -len(c.mentions), c.name))
+
+    def speeches(self, doc: Doc) -> list[Speech]:
+        speeches, tokens = [], self.story.text.tokens
+        for turn in self.story.turns:
+            nodes = [self.story.index[role] for role in (turn.speaker, turn.addressee)]
+            speaker, addressee = (self.group_of[node] for node in nodes)
+            span = doc[tokens[turn.speaker.start] : tokens[turn.speaker.end] + 1]
+            confidence = round(speaker.members[nodes[0]], 3)
+            speeches.append(Speech(span, speaker.name or None, addressee.name or None, confidence))
+        return speeches
 
     def _describe_relatives(self, people: list[Group], probabilities: csr_array) -> None:
         """Call an open end "Effis Mutter", or by her name if the book as a whole gives it."""

@@ -6,9 +6,11 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ...errors import InputError, check_format
+from ..data.standoff import make_span
 
 FORMAT = 1
 _KEY = "relsel:characters"
+_SPEECHES = "relsel:speeches"
 
 
 class Character(NamedTuple):
@@ -18,6 +20,15 @@ class Character(NamedTuple):
     kind: str  # "name", "narrator", "title" (der Pfarrer) or "description" (Effis Mutter)
     gender: str  # "m", "f", "p" for a group, or ""
     forms: list[str]  # what a table of corrections knows it by
+
+
+class Speech(NamedTuple):
+    """What one speaker says before another does, with any "sagte sie" in between."""
+
+    span: Span
+    speaker: str | None  # a character's name
+    addressee: str | None
+    confidence: float  # that the speaker is right
 
 
 def get_characters(doc: Doc) -> list[Character]:
@@ -47,6 +58,18 @@ def set_characters(doc: Doc, characters: Iterable[Character]) -> None:
         for name, mentions, *rest in characters
     ]
     doc.user_data[_KEY] = {"format": FORMAT, "rows": rows}
+
+
+def get_speeches(doc: Doc) -> list[Speech]:
+    """The turns of direct speech, in text order."""
+    stored = doc.user_data.get(_SPEECHES, {"format": FORMAT, "rows": []})
+    check_format("This Doc's speech data", stored["format"], FORMAT)
+    return [Speech(make_span(doc, start, end), *rest) for start, end, *rest in stored["rows"]]
+
+
+def set_speeches(doc: Doc, speeches: Iterable[Speech]) -> None:
+    rows = [(span.start_char, span.end_char, *rest) for span, *rest in speeches]
+    doc.user_data[_SPEECHES] = {"format": FORMAT, "rows": rows}
 
 
 def register_characters() -> None:

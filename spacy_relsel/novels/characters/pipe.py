@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 from ...relation import ATTR, get_mentions, get_records
 from ..data.standoff import KEY
 from .cast import Cast
-from .character import register_characters, set_characters
+from .character import register_characters, set_characters, set_speeches
 from .corrections import Corrections
 from .resolver import Resolver
 from .story import Story
@@ -27,7 +27,9 @@ class CharacterFinder:
 
     def __call__(self, doc: Doc, corrections: Corrections | None = None) -> Doc:
         register_characters()  # here too, for a process that got this pipe by pickle
-        set_characters(doc, self.cast(doc, corrections).characters())
+        cast = self.cast(doc, corrections)
+        set_characters(doc, cast.characters())
+        set_speeches(doc, cast.speeches(doc))
         return doc
 
     def cast(self, doc: Doc, corrections: Corrections | None = None) -> Cast:

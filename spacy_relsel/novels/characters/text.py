@@ -29,6 +29,7 @@ class Text:
         breaks[~solid] = [is_paragraph_break(tokens[i]) for i in np.flatnonzero(~solid)]
         self.position: list[int] = [0, *solid.cumsum().tolist()]
         self.words = [token for token in tokens if not token.isspace()] + [""] * MARGIN
+        self.tokens: list[int] = [*np.flatnonzero(solid).tolist(), len(doc) - 1]  # by position
         self.paragraph = _padded(breaks.cumsum()[solid])
         self.sentence = _padded(sentence_starts(doc).cumsum()[solid])
         self.clause = np.cumsum([word in _CLAUSE_ENDS for word in self.words]).tolist()
