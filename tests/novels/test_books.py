@@ -1,5 +1,6 @@
 import unicodedata
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -80,7 +81,10 @@ def write_epub(path, bodies, **extra):
 def test_plain_text_reads_the_same_however_it_was_saved(tmp_path, content):
     result = read(tmp_path, "a.TXT", content)
     assert result.text == TEXT
-    assert result.chapters == [("Erstes Kapitel", 0), ("Zweites Kapitel", TEXT.index("Zweites"))]
+    assert result.chapters == [
+        ("Erstes Kapitel", 0, 1, ""),
+        ("Zweites Kapitel", TEXT.index("Zweites"), 2, ""),
+    ]
 
 
 def test_wrapped_text_without_empty_lines_has_paragraphs_at_short_lines(tmp_path):
@@ -90,7 +94,9 @@ def test_wrapped_text_without_empty_lines_has_paragraphs_at_short_lines(tmp_path
 
 
 def test_a_sentence_about_a_chapter_is_no_heading(tmp_path):
-    assert read(tmp_path, "a.txt", "Sie las.\n\nDas erste Buch gefiel ihr.").chapters == [("", 0)]
+    assert read(tmp_path, "a.txt", "Sie las.\n\nDas erste Buch gefiel ihr.").chapters == [
+        ("", 0, 1, "")
+    ]
 
 
 def test_tei_leaves_out_header_front_and_notes(tmp_path):
@@ -156,7 +162,9 @@ def test_a_folder_gives_its_books_once_and_not_the_results(tmp_path):
 @settings(derandomize=True, max_examples=60)
 @given(st.lists(st.tuples(st.text("aü \n\xad"), st.booleans(), st.booleans())))
 def test_chapters_start_where_their_titles_stand(blocks):
-    result = book.assemble("", [*(book.Block(*b) for b in blocks), book.Block("Ende")], "")
+    result = book.assemble(
+        book.Edition([*(book.Block(*b) for b in blocks), book.Block("Ende")]), Path("a")
+    )
     assert result.chapters[0].start == 0
-    for title, start in result.chapters:
+    for title, start, *_ in result.chapters:
         assert result.text[start:].startswith(title.replace(" – ", "\n\n"))

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import InputError
-from .book import Book, Chapter, assemble
+from .book import Book, assemble
+from .chapters import Chapter
 from .epub import read_epub
 from .plain import read_plain
 from .tei import read_tei
@@ -24,8 +25,7 @@ def read_book(path: str | Path) -> Book:
     reader = READERS.get(path.suffix.lower())
     if reader is None:
         raise InputError(f"{path}: is no book by its ending. {KINDS}")
-    title, blocks = reader(path)
-    return assemble(title or path.stem, blocks, path)
+    return assemble(reader(path), path)
 
 
 def find_books(paths: Iterable[Path], skip: Path | None = None) -> list[Path]:

@@ -1,33 +1,21 @@
-"""What every reader makes of a book."""
+"""A book as clean text with its chapters, whatever file it came from."""
 
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError
+from .blocks import PARAGRAPH_BREAK, Block, Edition
+from .chapters import Chapter, find_chapters
 
 MAX_CHARACTERS = 20_000_000
-PARAGRAPH_BREAK = "\n\n"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200d\u2060\ufeff\ufffe\uffff]")
 _GUTENBERG_START = re.compile(r"\*{3} ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
 _GUTENBERG_END = re.compile(r"(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
 _GUTENBERG_CREDIT = re.compile(r"(Produced|E-?text prepared) by ")
-
-
-class Block(NamedTuple):
-    """A paragraph or heading. One that `opens` a chapter may be empty."""
-
-    text: str
-    heading: bool = False
-    opens: bool = False
-
-
-class Chapter(NamedTuple):
-    title: str
-    start: int  # the offset in `Book.text`
 
 
 class Book(NamedTuple):
@@ -36,32 +24,21 @@ class Book(NamedTuple):
     title: str
     text: str
     chapters: list[Chapter]
+    author: str = ""  # if the file says
 
     def chapter_at(self, offset: int) -> int:
         """The index of the chapter that holds a character of the text."""
         return bisect_right(self.chapters, offset, key=lambda chapter: chapter.start) - 1
 
 
-def assemble(title: str, blocks: Iterable[Block], source: object) -> Book:
-    """Join blocks. Headings with no text between them make one chapter title."""
-    paragraphs: list[str] = []
-    chapters: list[Chapter] = []
-    length, opens, in_headings = 0, True, False
-    for block in _without_licence([b._replace(text=clean(b.text)) for b in blocks]):
-        opens = opens or block.opens or block.heading
-        if not block.text:
-            continue
-        if block.heading and in_headings:
-            chapters[-1] = chapters[-1]._replace(title=f"{chapters[-1].title} – {block.text}")
-        elif opens and not in_headings:
-            chapters.append(Chapter(block.text if block.heading else "", length))
-        opens, in_headings = False, block.heading
-        paragraphs.append(block.text)
-        length += len(block.text) + len(PARAGRAPH_BREAK)
-    if not paragraphs:
+def assemble(edition: Edition, source: Path) -> Book:
+    blocks = _without_licence([b._replace(text=clean(b.text)) for b in edition.blocks])
+    text = PARAGRAPH_BREAK.join(block.text for block in blocks if block.text and block.printed)
+    if not text:
         raise InputError(f"{source}: holds no text.")
-    check_length(length, source)
-    return Book(clean(title), PARAGRAPH_BREAK.join(paragraphs), chapters)
+    check_length(len(text), source)
+    title = clean(edition.title) or source.stem
+    return Book(title, text, find_chapters(blocks), clean(edition.author))
 
 
 def check_length(characters: int, source: object) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
 
 from ...errors import InputError
-from .book import Block
+from .blocks import Block, Edition
 from .markup import Element, Role, parse, read_blocks
 
 MAX_UNPACKED_BYTES = 100_000_000  # of the text; pictures and fonts are never unpacked
@@ -24,7 +24,7 @@ _APPARATUS = {
 }
 
 
-def read_epub(path: Path) -> tuple[str, list[Block]]:
+def read_epub(path: Path) -> Edition:
     try:
         with ZipFile(path) as archive:
             return _read_spine(archive, path)
@@ -32,7 +32,7 @@ def read_epub(path: Path) -> tuple[str, list[Block]]:
         raise InputError(f"{path}: is not a readable EPUB ({error}).") from None
 
 
-def _read_spine(archive: ZipFile, path: Path) -> tuple[str, list[Block]]:
+def _read_spine(archive: ZipFile, path: Path) -> Edition:
     def check_size(*names: str) -> None:
         if sum(archive.getinfo(name).file_size for name in names) > MAX_UNPACKED_BYTES:
             raise InputError(
@@ -64,7 +64,8 @@ def _read_spine(archive: ZipFile, path: Path) -> tuple[str, list[Block]]:
     headed = 3 * sum(block.heading for blocks in documents for block in blocks) > len(documents)
     opening = [] if headed else [Block("", opens=True)]
     title = package.xpath("string(metadata//title)")
-    return title, [block for blocks in documents for block in (*opening, *blocks)]
+    blocks = [block for blocks in documents for block in (*opening, *blocks)]
+    return Edition(blocks, title, package.xpath("string(metadata//creator)"))
 
 
 def _role(element: Element) -> Role:

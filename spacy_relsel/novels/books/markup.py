@@ -10,7 +10,7 @@ from lxml import etree
 
 from ...errors import InputError
 from ...files import decode
-from .book import Block
+from .blocks import Block
 
 MAX_TAGS = 3_000_000
 Element: TypeAlias = etree._Element

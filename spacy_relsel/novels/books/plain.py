@@ -6,7 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from ...files import decode
-from .book import Block, check_length
+from .blocks import Block, Edition
+from .book import check_length
 
 _PART = r"(?:[KC]apitel|Buch|Th?eil|Band|Abschnitt|Abth?eilung|Brief|Hauptstück)"
 _NUMBER = r"(?:\d{1,3}|[IVXLC]{1,8})"
@@ -22,14 +23,14 @@ _EMPHASIS = re.compile(r"(?<!\w)[_=~]([^_=~]{1,300})[_=~](?!\w)")
 _BROKEN_WORD = re.compile(r"[-¬\xad](?<=[^\W\d].)\n(?!(?:und|oder|noch|wie|als|bis)\b)(\w)")
 
 
-def read_plain(path: Path) -> tuple[str, list[Block]]:
+def read_plain(path: Path) -> Edition:
     text = "\n".join(decode(path.read_bytes(), path).splitlines())
     check_length(len(text), path)
     title = _GUTENBERG_TITLE.search(text, 0, 5000)
     text = _GUTENBERG_MARK.sub(r"\n\g<0>\n", text)
     paragraphs = (_unwrap(lines) for lines in _paragraphs(text.split("\n")))
     blocks = [Block(paragraph.lstrip("# "), _is_heading(paragraph)) for paragraph in paragraphs]
-    return title[1] if title else "", blocks
+    return Edition(blocks, title[1] if title else "")
 
 
 def _is_heading(line: str) -> bool:

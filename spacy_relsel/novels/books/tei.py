@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ...errors import InputError
-from .book import Block
+from .blocks import Edition
 from .markup import Element, Role, parse, read_blocks
 
 _ROLES = {
@@ -16,13 +16,14 @@ _ROLES = {
 }
 
 
-def read_tei(path: Path) -> tuple[str, list[Block]]:
+def read_tei(path: Path) -> Edition:
     root = parse(path.read_bytes(), path)
     text = root.find("text")
     if text is None:
         raise InputError(f"{path}: is XML, but not TEI: <{root.tag}> has no <text> element.")
     title = root.xpath("string(teiHeader/fileDesc/titleStmt/title)")
-    return re.split(r":\s+ELTeC", title)[0], list(read_blocks(text, _role))
+    author = root.xpath("string(teiHeader/fileDesc/titleStmt/author)")
+    return Edition(list(read_blocks(text, _role)), re.split(r":\s+ELTeC", title)[0], author)
 
 
 def _role(element: Element) -> Role:
