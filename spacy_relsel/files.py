@@ -3,13 +3,10 @@
 import codecs
 import gzip
 import io
-import os
-import shutil
-import tempfile
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -18,13 +15,13 @@ from typing import IO, Any
 from charset_normalizer import from_bytes
 
 from .errors import InputError
+from .saving import overwriting, replacing
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MAX_LINE = 20_000_000  # characters
 MAX_UNPACKED = 4_000_000_000  # bytes in a zip archive
 _BLOCK = 1 << 16
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_LITTER = (".DS_Store", "._", ".~lock.", ".ipynb_checkpoints")  # of file browsers and editors
 
 
 def compose(text: str) -> str:
@@ -63,9 +60,14 @@ def read_lines(path: Path) -> Iterator[str]:
             ) from None
 
 
-def write_lines(path: Path, lines: Iterable[str], encoding: str = "utf-8") -> None:
+def write_lines(
+    path: Path, lines: Iterable[str], encoding: str = "utf-8", *, internal: bool = False
+) -> None:
     """Write lines that bring their own line ends, gzipped if the name says so."""
-    with creating(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
+    with (
+        creating(path, internal=internal) as file,
+        io.TextIOWrapper(file, encoding, newline="") as text,
+    ):
         text.writelines(lines)
 
 
@@ -92,11 +94,14 @@ def open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
 
 
 @contextmanager
-def creating(path: Path) -> Iterator[Any]:
-    """The inverse of `open_bytes`. The file appears if the block succeeds."""
+def creating(path: Path, *, internal: bool = False) -> Iterator[Any]:
+    """The inverse of `open_bytes`. The file appears if the block succeeds.
+
+    An `internal` file is one that no user edits, so that its old version is never set aside.
+    """
     if path.is_dir():
         raise InputError(f"{path}: is a folder, but the output is a file.")
-    with replacing(path) as draft:
+    with (overwriting if internal else replacing)(path) as draft:
         if path.suffix.lower() == ".zip":
             with (
                 zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive,
@@ -111,19 +116,6 @@ def creating(path: Path) -> Iterator[Any]:
                 yield file
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a place for a file or folder that takes the place of `path` if the block succeeds."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
-        draft = Path(scratch, path.name)
-        yield draft
-        if draft.is_dir() and path.is_dir():
-            shutil.move(path, Path(scratch, f"{path.name}.old"))
-        os.replace(draft, path)  # noqa: PTH105
-
-
 def check_not_input(output: Path, *inputs: Path) -> None:
     for path in inputs:
         if output.resolve() == path.resolve():
@@ -132,19 +124,13 @@ def check_not_input(output: Path, *inputs: Path) -> None:
             raise InputError(f"{output}: lies in the input folder {path}. Name a place outside it.")
 
 
-def check_output_folder(path: Path, marker: str, contents: Collection[str] = ()) -> None:
-    """Refuse a folder that holds files, unless `marker` shows it to be an earlier output.
-
-    If it is to be replaced whole, `contents` names all that it may hold.
-    """
+def check_output_folder(path: Path, marker: str) -> None:
+    """Refuse a folder that holds files, unless `marker` shows it to be an earlier output."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path}: is a file, but the output is a folder.")
-    if path.is_dir() and any(path.iterdir()) and not (path / marker).exists():
+    visible = (entry for entry in path.glob("*") if not entry.name.startswith("."))
+    if any(visible) and not (path / marker).exists():
         raise InputError(f"{path}: holds other files. Name a new or empty folder.")
-    disposable = (*_LITTER, *(f".{name}." for name in contents))  # and a killed run's drafts
-    for entry in path.glob("*") if contents else ():
-        if entry.name not in contents and not entry.name.startswith(disposable):
-            raise InputError(f"{entry}: would be lost. Move it, or name another folder.")
 
 
 def _encoding(data: bytes, source: object) -> str:

@@ -58,15 +58,6 @@ def test_a_gzip_file_that_breaks_off_is_an_error(tmp_path):
         list(read_lines(tmp_path / "f.gz"))
 
 
-def test_a_hidden_folder_of_the_user_s_keeps_an_output_from_being_replaced(tmp_path):
-    for name in "meta.json", ".DS_Store", ".meta.json.draft":
-        (tmp_path / name).touch()
-    files.check_output_folder(tmp_path, "meta.json", ["meta.json"])
-    (tmp_path / ".git").mkdir()
-    with pytest.raises(InputError, match=r"\.git: would be lost"):
-        files.check_output_folder(tmp_path, "meta.json", ["meta.json"])
-
-
 def test_an_output_among_the_inputs_of_a_folder_is_refused(tmp_path):
     files.check_not_input(tmp_path / "texts.csv", tmp_path / "texts")
     with pytest.raises(InputError, match="lies in the input folder"):

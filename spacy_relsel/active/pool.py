@@ -14,10 +14,11 @@ from tqdm import tqdm
 
 from ..corpus.entries import dump_object
 from ..errors import InputError
-from ..files import replacing, write_lines
+from ..files import write_lines
 from ..models.learner import FORMAT
 from ..models.maxent import MaxEnt
 from ..models.templates import WIDTH
+from ..saving import overwriting
 from .model import Model
 from .picking import Block, certainties
 from .sentence import Sentence
@@ -45,7 +46,7 @@ class Pool:
                 if len(seen) > MAX_SENTENCES:
                     raise InputError(f"A pool may hold at most {MAX_SENTENCES:,} sentences.")
 
-        write_lines(self.path, lines())
+        write_lines(self.path, lines(), internal=True)
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -65,7 +66,7 @@ class Pool:
             return
         shutil.rmtree(self.cache.parent, ignore_errors=True)
         sentences = tqdm(self, "Preparing", len(self), unit=" sentences", disable=None)
-        with replacing(self.cache) as draft, draft.open("wb") as file:
+        with overwriting(self.cache) as draft, draft.open("wb") as file:
             for batch in minibatch(sentences, BLOCK):
                 features, counts = model.block(batch)
                 for array in features.indices, features.indptr, counts:

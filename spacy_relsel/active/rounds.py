@@ -126,7 +126,11 @@ class Rounds:
         known = self.answers
         if news := [answer for answer in answers if answer != known.get(answer.id)]:
             self._history += news
-            write_lines(self._log, (dump_object(answer._asdict()) for answer in self._history))
+            write_lines(
+                self._log,
+                (dump_object(answer._asdict()) for answer in self._history),
+                internal=True,
+            )
         return news
 
     def sent(self) -> dict[str, list[str]]:
@@ -171,4 +175,4 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _write(path: Path, fields: Mapping[str, Any]) -> None:
-    write_lines(path, [dump_object(dict(fields))])
+    write_lines(path, [dump_object(dict(fields))], internal=True)

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path, user_data_path
 
 from ..errors import InputError, check_format
-from ..files import replacing
+from ..saving import overwriting
 
 VERSION = "1.8.4"  # 1.8.5 has no web interface
 REQUIREMENTS = [f"doccano=={VERSION}", "marshmallow<4", "numpy<2", "setuptools<81"]
@@ -138,7 +138,7 @@ def _read_settings() -> dict:
 
 
 def _write_settings(settings: dict) -> None:
-    with replacing(home() / "server.json") as draft:
+    with overwriting(home() / "server.json") as draft:
         draft.touch(mode=0o600)
         draft.write_text(json.dumps(settings))
 

@@ -41,7 +41,7 @@ def clean_corpus(
 ) -> tuple[int, int]:
     """Write the folder, and return how many of how many positive rows were kept."""
     kept_name = f"kept{kind_of(corpus)}{'.gz' * (corpus.suffix.lower() == '.gz')}"
-    check_output_folder(output, SUSPECTS, {kept_name, SUSPECTS, REPORT, SELECTION})
+    check_output_folder(output, SUSPECTS)
     if corpus.resolve().is_relative_to(output.resolve()):
         raise InputError(f"{corpus}: lies in the output folder and would be lost. Name another.")
     if (output / SUSPECTS).exists() and any(

@@ -44,8 +44,7 @@ def correct(
 
 def save(nlp: Language, output: Path) -> None:
     """Write the pipeline, in the place of an earlier one but of nothing else."""
-    parts = "config.cfg", "meta.json", "tokenizer", "vocab", *nlp.component_names
-    check_output_folder(output, "meta.json", parts)
+    check_output_folder(output, "meta.json")
     with replacing(output) as draft:
         nlp.to_disk(draft, exclude=["vocab"])
 

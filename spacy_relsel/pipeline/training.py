@@ -19,8 +19,9 @@ from tqdm import tqdm
 
 from ..corpus import read_corpus
 from ..errors import InputError
-from ..files import check_output_folder, replacing
+from ..files import check_output_folder
 from ..relation import NESTED, get_mentions, set_mentions
+from ..saving import discard, replacing
 from .evaluation import report_unknown_labels, tune_threshold
 from .feeding import Lesson, count_pairs
 from .gold import with_given_mentions
@@ -48,7 +49,7 @@ def train(
     """
     overrides = overrides or {}
     if output is not None:
-        check_output_folder(output, SELECTION, _contents(output))
+        check_output_folder(output, SELECTION)
     nlp = build_pipeline(build_config(recipe, selector, overrides), base, overrides)
     fix_random_seed(nlp.config["system"]["seed"])
     dev_examples = [] if dev is None else list(map(with_given_mentions, _docs(dev, nlp)))
@@ -77,6 +78,7 @@ def train(
     pipe.model.from_bytes(weights)
     if output is not None:
         save(nlp, output)
+        discard(output / CHECKPOINT)
     return nlp
 
 
@@ -106,13 +108,6 @@ def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
                 raise InputError(f'The corpus has no span group "{key}", but {list(doc.spans)}.')
             set_mentions(doc, get_mentions(doc), key)
         yield doc
-
-
-def _contents(output: Path) -> set[str]:
-    """What a pipeline's folder may hold."""
-    meta = srsly.read_json(output / "meta.json") if (output / SELECTION).exists() else {}
-    own = "config.cfg", "meta.json", "tokenizer", "vocab", SELECTION, EPISODES, CHECKPOINT
-    return {*own, *meta.get("components", ())}
 
 
 def _initialize(nlp: Language, docs: Iterable[Doc]) -> list[Lesson]:

@@ -149,7 +149,6 @@ def test_mistakes_are_named_and_nothing_is_lost(relsel, world, model_dir, corpus
     new = "-o", tmp_path / "new"
     for message, arguments in {
         "holds other files": ["train", corpus, "-o", tmp_path],
-        "notes.txt: would be lost": ["train", corpus, "-o", model],
         "other than NA": ["train", tmp_path / "na.jsonl", *new],
         "none of the model's labels": ["train", corpus, "--dev", tmp_path / "other.jsonl", *new],
         "setting is wrong": ["train", corpus, "--set", "thresold=1", *new],

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ...errors import check_format
-from ...files import replacing
+from ...saving import overwriting
 from .corrections import Corrections
 from .evidence import known, person_choices
 from .links import antecedent_choices, propagate, traits
@@ -53,7 +53,7 @@ class Resolver:
             for part in _PARTS
             for name, tensor in getattr(self, part).state_dict().items()
         }
-        with replacing(path) as draft, draft.open("wb") as file:
+        with overwriting(path) as draft, draft.open("wb") as file:
             np.savez_compressed(file, format=FORMAT, traits=list(self.vocabulary), **weights)
 
     @classmethod

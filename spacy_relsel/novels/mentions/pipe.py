@@ -13,7 +13,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ...errors import InputError, check_format
-from ...files import replacing
+from ...saving import overwriting
 from ..data.standoff import KEY
 from ..german.lexicon import lookup
 from ..german.marks import get_words
@@ -91,7 +91,7 @@ class CharacterMentions(Pipe):
         return self
 
     def to_disk(self, path: Path, **_: Any) -> None:
-        with replacing(path / "weights.npz") as draft:
+        with overwriting(path / "weights.npz") as draft:
             draft.write_bytes(self.to_bytes())
 
     def from_disk(self, path: Path, **_: Any) -> "CharacterMentions":
