@@ -21,7 +21,7 @@ class SentencePairs:
         if len(mentions) < 2:
             return []
         starts = [mention.start for mention in mentions]
-        sentence = sentence_starts(doc).cumsum()[starts].tolist()
+        sentence = sentence_starts(doc, mentions).cumsum()[starts].tolist()
         pairs: list[Pair] = []
         for first, mention in enumerate(mentions):
             reach = mention.end + self.max_distance

@@ -1,22 +1,24 @@
 """`Relation`, and how relations and their arguments are stored on a `Doc`.
 
 Relations live in `doc.user_data` as plain lists with character offsets, so they survive
-`to_bytes`, `DocBin`, `n_process` and retokenisation.
+`to_bytes`, `DocBin`, `n_process` and retokenisation, and follow their text through `Span.as_doc`
+and `Doc.from_docs`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
+from .anchors import Anchored, get_anchored, set_anchored, text_length
 from .errors import InputError, check_format
 
 NA = "NA"  # the label of a pair that is known to have no relation
 ATTR = "relations"
 NESTED = "nested_entities"  # the span group for entities that overlap those in `doc.ents`
-FORMAT = 1
+FORMAT = 2  # 1 lay under a plain key, without its text
 
 Mention = tuple[int, int, str, str]  # first character, end character, type, entity id
 Record = tuple[Mention, Mention, str, float, str]  # a `Relation` as it is stored
@@ -34,12 +36,12 @@ class Relation(NamedTuple):
 
 def get_relations(doc: Doc, attr: str = ATTR) -> list[Relation]:
     """The doc's relations, without NA."""
-    return [_from_record(doc, record) for record in get_records(doc, attr) if record[2] != NA]
+    return list(_relations(doc, (record for record in get_records(doc, attr) if record[2] != NA)))
 
 
 def get_rows(doc: Doc, attr: str = ATTR) -> list[Relation]:
     """Every labelled pair, those labelled NA included."""
-    return [_from_record(doc, record) for record in get_records(doc, attr)]
+    return list(_relations(doc, get_records(doc, attr)))
 
 
 def set_relations(
@@ -55,22 +57,41 @@ def set_relations(
 
 def is_complete(doc: Doc, attr: str = ATTR) -> bool:
     """Whether a pair without a row is known to have no relation."""
-    return doc.user_data.get(f"relsel:{attr}", {}).get("complete", False)
+    parts = _parts(doc, attr)
+    if len(parts) == 1 and parts[0].is_whole(doc):
+        return parts[0].data["complete"]
+    if not parts:
+        return _format_1(doc, attr).get("complete", False)
+    text, covered = doc.text, 0
+    for part in parts:
+        start, end = max(-part.shift, 0), len(text) - part.shift
+        follows = not text[covered : max(part.shift, 0)].strip()
+        if part.data["complete"] and follows and part.holds(start, end, text):
+            covered = part.shift + len(part.text)
+    return not text[covered:].strip()
 
 
 def get_records(doc: Doc, attr: str = ATTR) -> Sequence[Record]:
     """`get_rows` without the cost of making spans."""
-    stored = doc.user_data.get(f"relsel:{attr}")
-    if stored is None:
-        return ()
-    check_format("This Doc's relation data", stored["format"], FORMAT)
-    return stored["rows"]
+    parts = _parts(doc, attr)
+    if len(parts) == 1 and parts[0].is_whole(doc):
+        return parts[0].data["rows"]
+    if not parts:
+        return _format_1(doc, attr).get("rows", ())
+    text = doc.text
+    return [
+        (_moved(head, part.shift), _moved(tail, part.shift), label, score, row_id)
+        for part in parts
+        for head, tail, label, score, row_id in part.data["rows"]
+        if part.holds(min(head[0], tail[0]), max(head[1], tail[1]), text)
+    ]
 
 
 def set_records(
     doc: Doc, records: Sequence[Record], attr: str = ATTR, *, complete: bool = True
 ) -> None:
-    doc.user_data[f"relsel:{attr}"] = {"format": FORMAT, "complete": complete, "rows": records}
+    doc.user_data.pop(f"relsel:{attr}", None)
+    set_anchored(doc, f"relsel:{attr}", {"format": FORMAT, "complete": complete, "rows": records})
 
 
 def describe(span: Span) -> Mention:
@@ -118,5 +139,35 @@ def find(doc: Doc, mention: Mention) -> Span:
     return cast(Span, doc.char_span(start, end, label, entity_id, alignment_mode="expand"))
 
 
-def _from_record(doc: Doc, record: Record) -> Relation:
-    return Relation(find(doc, record[0]), find(doc, record[1]), *record[2:])
+def _relations(doc: Doc, records: Iterable[Record]) -> Iterator[Relation]:
+    """Without those whose two ends a retokeniser has merged."""
+    for head, tail, *rest in records:
+        relation = Relation._make([find(doc, head), find(doc, tail), *rest])
+        was_apart = head[1] <= tail[0] or tail[1] <= head[0]
+        first, second = relation.head, relation.tail
+        is_apart = first.end <= second.start or second.end <= first.start
+        is_one = (first.start, first.end) == (second.start, second.end)
+        if is_apart or not (was_apart or (is_one and head[:2] != tail[:2])):
+            yield relation
+
+
+def _parts(doc: Doc, attr: str) -> list[Anchored]:
+    parts = get_anchored(doc, f"relsel:{attr}")
+    for part in parts:
+        check_format("This Doc's relation data", part.data["format"], FORMAT)
+    return parts
+
+
+def _format_1(doc: Doc, attr: str) -> dict[str, Any]:
+    """It can't follow its text, and is given up if it reaches past the end of a cut-out doc."""
+    stored = doc.user_data.get(f"relsel:{attr}")
+    if stored is None:
+        return {}
+    check_format("This Doc's relation data", stored["format"], FORMAT)
+    reach = max((mention[1] for row in stored["rows"] for mention in row[:2]), default=0)
+    return stored if reach <= text_length(doc) else {}
+
+
+def _moved(mention: Mention, shift: int) -> Mention:
+    start, end, kind, entity_id = mention
+    return start + shift, end + shift, kind, entity_id

@@ -1,17 +1,30 @@
 """Where sentences start, also in a `Doc` that no pipe has split."""
 
+from collections.abc import Iterable
+
 import numpy as np
-from spacy.attrs import SENT_START
+from spacy.attrs import ENT_IOB, SENT_START
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Span
 
+LONGEST = 400  # tokens of a sentence that is given whole: more are text without punctuation
+CONTEXT = 50  # tokens that are given on either side of a pair in a longer one
+
+_INSIDE = 1  # `Token.ent_iob`
 _sentencizer = Sentencizer()
 
 
-def sentence_starts(doc: Doc) -> np.ndarray:
-    """True for each token that starts a sentence: by the doc's own marks, else by punctuation."""
-    marks = doc.to_array(SENT_START)
+def sentence_starts(doc: Doc, mentions: Iterable[Span] = ()) -> np.ndarray:
+    """True for each token that starts a sentence: by the doc's own marks, else by punctuation.
+
+    None starts within an entity or one of the `mentions`, such as "St. Louis".
+    """
+    marks, entity_marks = doc.to_array([SENT_START, ENT_IOB]).T
     starts = marks == 1 if marks[1:].any() else np.array(_sentencizer.predict([doc])[0], dtype=bool)
+    starts[entity_marks == _INSIDE] = False
+    for mention in mentions:
+        if mention.end - mention.start > 1:
+            starts[mention.start + 1 : mention.end] = False
     starts[:1] = True
     return starts
 
@@ -26,4 +39,7 @@ class Sentences:
         """The sentence that holds both spans, or all from the one's to the other's."""
         tokens = min(head.start, tail.start), max(head.end, tail.end) - 1
         first, last = self._bounds.searchsorted(tokens, "right")
-        return self._doc[int(self._bounds[first - 1]) : int(self._bounds[last])]
+        start, end = int(self._bounds[first - 1]), int(self._bounds[last])
+        if end - start > LONGEST:
+            start, end = max(start, tokens[0] - CONTEXT), min(end, tokens[1] + 1 + CONTEXT)
+        return self._doc[start:end]
