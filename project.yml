@@ -73,6 +73,7 @@ workflows:
     - german-evaluate
 
 # Two variables side by side in a list are read as one item, so project.yml stands between them.
+# Only the commands of `python -m spacy_relsel` cope with quoted arguments on Windows.
 commands:
   - name: "distant"
     help: "Label the texts from the table of facts."
@@ -112,7 +113,7 @@ commands:
   - name: "package"
     help: "Build a pip-installable package of the model."
     script:
-      - 'python -m spacy package "${vars.model}" packages --name ${vars.name} --version ${vars.version} --build wheel --force'
+      - 'python -m spacy_relsel spacy package "${vars.model}" packages --name ${vars.name} --version ${vars.version} --build wheel --force'
     deps: ["${vars.model}"]
     outputs_no_cache: ["packages/${vars.lang}_${vars.name}-${vars.version}"]
 
@@ -165,26 +166,26 @@ commands:
   - name: "german-pretrain"
     help: "Count word vectors and pretrain the mention tagger on ELTeC."
     script:
-      - 'python -m spacy_relsel.novels.training pretrain "${vars.eltec}" training/german-pretrained --seed ${vars.seed}'
+      - 'python -m spacy_relsel.novels.training pretrain ${vars.eltec} training/german-pretrained --seed ${vars.seed}'
     deps: ["${vars.eltec}"]
     outputs: ["training/german-pretrained"]
 
   - name: "german-characters"
     help: "Train the rankers of the `characters` pipe on DROC's coreference."
     script:
-      - 'python -m spacy_relsel.novels.characters.training "${vars.droc}" corpora/droc-train.jsonl --seed ${vars.seed}'
+      - 'python -m spacy_relsel.novels.characters.training ${vars.droc} corpora/droc-train.jsonl --seed ${vars.seed}'
 
   - name: "german-train"
     help: "Train the German pipeline, in the place of the one that ships in the package."
     script:
-      - 'python -m spacy_relsel.novels.training train training/german-pretrained "${vars.droc}" "${vars.eltec}" "${vars.german}" --seed ${vars.seed}'
+      - 'python -m spacy_relsel.novels.training train training/german-pretrained ${vars.droc} ${vars.eltec} ${vars.german} --seed ${vars.seed}'
 
   - name: "german-evaluate"
     help: "Score the German pipeline on DROC's dev fragments."
     script:
-      - 'python benchmarks/german.py dev "${vars.droc}" --model "${vars.german}"'
+      - 'python benchmarks/german.py dev ${vars.droc} --model ${vars.german}'
 
   - name: "transfer"
     help: "Table 2 of Krug et al. (2017): from summaries to novels. Without DROC, its training half."
     script:
-      - 'python benchmarks/transfer.py --droc "${vars.droc}" --wikipedia "${vars.wikipedia}"'
+      - 'python benchmarks/transfer.py --droc ${vars.droc} --wikipedia ${vars.wikipedia}'

@@ -1,27 +1,54 @@
-"""Text in and results out, so that no half-written output replaces a good one."""
+"""Text in and out of files, whatever their encoding or wrapping."""
 
-import codecs
 import gzip
 import io
+import logging
+import os
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from contextvars import ContextVar
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from .errors import InputError
 from .saving import overwriting, replacing
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# What editors and spreadsheets save. With the rarer ones too, short texts are misjudged more often.
+ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 850, 874, 932, 949)),
+    *("mac-roman", "iso8859-2", "koi8-r", "gb18030", "big5", "euc-jp"),
+]
 MAX_LINE = 20_000_000  # characters
 MAX_UNPACKED = 4_000_000_000  # bytes in a zip archive
 _BLOCK = 1 << 16
-_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+logger = logging.getLogger("spacy_relsel")
+_chosen: ContextVar[str | None] = ContextVar("encoding", default=None)
+
+
+@contextmanager
+def assume_encoding(name: str | None) -> Iterator[None]:
+    """Within the block, read files that aren't Unicode in this encoding, rather than guess."""
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise InputError(f'There is no encoding "{name}". Try cp1252 or mac-roman.') from None
+    token = _chosen.set(name)
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+def chosen_encoding() -> str | None:
+    return _chosen.get()
 
 
 def compose(text: str) -> str:
@@ -31,7 +58,16 @@ def compose(text: str) -> str:
 
 def decode(data: bytes, source: object) -> str:
     """Bytes as composed text. `source` names them in the error."""
-    return compose(data.decode(_encoding(data, source)))
+    encoding = _encoding(io.BytesIO(data), source)
+    try:
+        return compose(data.decode(encoding))
+    except UnicodeError:
+        raise _not_all_in(encoding, source) from None
+
+
+def readable(name: str) -> str:
+    """A file's name as text that can be written, even if the name isn't valid UTF-8."""
+    return os.fsencode(name).decode("utf-8", "replace")
 
 
 def kind_of(path: Path) -> str:
@@ -42,22 +78,16 @@ def kind_of(path: Path) -> str:
 def read_lines(path: Path) -> Iterator[str]:
     """Stream a text file's lines as they stand: with their line ends, and not composed."""
     with open_bytes(path) as file:
-        blocks = iter(lambda: file.read(_BLOCK) + file.readline(4 * MAX_LINE), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        # A sample of UTF-16 may end within a character, but its byte order mark says enough.
-        encoding = _encoding(sample[:2] if sample[:2] in _UTF_16_MARKS else sample, path)
+        encoding = _encoding(file, path)
         file.seek(0)
         text = io.TextIOWrapper(file, encoding, newline="")
-        number = 0
         try:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
                 if len(line) == MAX_LINE:
                     raise InputError(f"{path}:{number}: a line of over {MAX_LINE:,} characters.")
                 yield line
-        except UnicodeDecodeError:
-            raise InputError(
-                f"{path}: changes its encoding after line {number}. Save it all as UTF-8."
-            ) from None
+        except UnicodeError:
+            raise _not_all_in(encoding, path) from None
 
 
 def write_lines(
@@ -66,7 +96,7 @@ def write_lines(
     """Write lines that bring their own line ends, gzipped if the name says so."""
     with (
         creating(path, internal=internal) as file,
-        io.TextIOWrapper(file, encoding, newline="") as text,
+        io.TextIOWrapper(file, encoding, "replace", newline="") as text,
     ):
         text.writelines(lines)
 
@@ -133,13 +163,29 @@ def check_output_folder(path: Path, marker: str) -> None:
         raise InputError(f"{path}: holds other files. Name a new or empty folder.")
 
 
-def _encoding(data: bytes, source: object) -> str:
-    """The first of `ENCODINGS` that fits: a short text gives statistics too little to go on."""
-    for name in ENCODINGS:
-        match = from_bytes(data, cp_isolation=[name], threshold=float("inf")).best()
-        if match is not None and "\0" not in str(match):
-            return "utf_8_sig" if name == "utf_8" else name
-    raise InputError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+def _encoding(file: IO[bytes], source: object) -> str:
+    """Judged from where the file stops being ASCII, which may be far into it."""
+    blocks = iter(partial(file.read, _BLOCK), b"")
+    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    return _detect(sample + file.read(_BLOCK), str(source), chosen_encoding())
+
+
+@lru_cache(maxsize=16)  # A file is opened several times, and reported once.
+def _detect(sample: bytes, source: str, chosen: str | None) -> str:
+    name = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
+    if name and name.lower().startswith("utf"):
+        return name
+    if name and not chosen:
+        logger.warning(
+            "%s: read as %s, by a guess. If that is wrong, give --encoding.", source, name
+        )
+    if encoding := chosen or name:
+        return encoding
+    raise InputError(f"{source}: not text in a known encoding. If it is text, give --encoding.")
+
+
+def _not_all_in(encoding: str, source: object) -> InputError:
+    return InputError(f"{source}: not all of it is in {encoding}. Save it as UTF-8.")
 
 
 def _only_member(archive: zipfile.ZipFile) -> str:

@@ -1,17 +1,19 @@
 """One function over many items: here, in several processes, or on a Dask cluster."""
 
+import os
 import signal
 import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from multiprocessing import active_children
+from multiprocessing import Pipe, active_children
 from typing import Any, TypeVar
 
 from .errors import InputError
+from .files import assume_encoding, chosen_encoding
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,7 +42,7 @@ def run_jobs(
     if jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {jobs}.")
     run = uuid.uuid4().hex
-    tasks = (partial(_call, run, function, item) for item in items)
+    tasks = (partial(_call, run, chosen_encoding(), function, item) for item in items)
     if scheduler is None and jobs == 1:
         try:
             yield from (task() for task in tasks)
@@ -68,20 +70,23 @@ def load_once(load: Callable[..., Result], *arguments: Hashable) -> Result:
     return loaded[load, arguments]
 
 
-def _call(run: str, function: Callable[[Item], Result], item: Item) -> Result:
+def _call(run: str, encoding: str | None, function: Callable[[Item], Result], item: Item) -> Result:
     if getattr(_worker, "run", None) != run:
         _worker.run, _worker.loaded = run, {}
-    return function(item)
+    with assume_encoding(encoding):
+        return function(item)
 
 
 @contextmanager
 def _processes(jobs: int) -> Iterator[Pool]:
-    from joblib.externals.loky import ProcessPoolExecutor
-    from joblib.externals.loky.backend.process import LokyProcess
+    """loky is the pool within joblib, whose `Parallel` would run ahead of a slow consumer."""
+    from loky import ProcessPoolExecutor
+    from loky.backend.process import LokyProcess
 
     others = active_children()
-    ignore_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(jobs, initializer=ignore_ctrl_c, env=_ONE_THREAD) as executor:
+    lifeline, held = Pipe(duplex=False)
+    start = {"initializer": _start_worker, "initargs": (lifeline,), "env": _ONE_THREAD}
+    with lifeline, held, ProcessPoolExecutor(jobs, **start) as executor:
         try:
             yield executor.submit, jobs
         except BrokenExecutor as error:
@@ -92,6 +97,18 @@ def _processes(jobs: int) -> Iterator[Pool]:
                 if isinstance(process, LokyProcess) and process not in others:
                     process.terminate()
             raise
+
+
+def _start_worker(lifeline: Any) -> None:
+    """Leave Ctrl-C to the main process, and end when that does, even if it is killed."""
+
+    def follow() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()  # Nothing is ever sent: this returns when the other end is gone.
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()
 
 
 @contextmanager

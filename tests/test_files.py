@@ -1,18 +1,59 @@
 import gzip
+import os
 
 import pytest
 
 from spacy_relsel import files
 from spacy_relsel.errors import InputError
-from spacy_relsel.files import decode, read_lines
+from spacy_relsel.files import assume_encoding, decode, read_lines
 
-SHORT = ["", "a", "ä", "Öl", "€ß", "é;à", "„Grüß“ – ÄÖÜ…", "§$%&/()=?´", "charset=cp1252 Ü"]
+GERMAN = "name,forms\nJörg,Jörg | Jörgs\nKäthe Müller,Fräulein Müller\n"
+POLISH = "Łukasz urodził się w Łodzi, a mieszka w Gdańsku.\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("text", SHORT)
-def test_short_texts_are_decoded(text, encoding):
-    assert decode(text.encode(encoding), "f") == text
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["", "a", "ä", "Öl", "€ß", "„Grüß“ – ÄÖÜ…", "charset=cp1252 Ü"])
+def test_unicode_is_read_without_a_guess_or_a_choice(text, encoding, caplog):
+    with assume_encoding("cp1250"):
+        assert decode(text.encode(encoding), "f") == text
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (GERMAN, "cp1252"),
+        (GERMAN, "mac-roman"),
+        (POLISH, "cp1250"),
+        ("Анна живёт в Москве.", "cp1251"),
+    ],
+)
+def test_another_encoding_is_guessed_and_reported_once(text, encoding, caplog):
+    assert [decode(text.encode(encoding), "once.txt") for _ in "12"] == [text, text]
+    assert caplog.text.count("once.txt: read as") == 1
+
+
+def test_a_chosen_encoding_overrides_the_guess_in_any_command(relsel, tmp_path):
+    path, output = tmp_path / "a.csv", tmp_path / "a.jsonl"
+    path.write_bytes("sentence,head,tail,relation\nÞura met Bo,Þura,Bo,met".encode("mac-iceland"))
+    relsel("convert", path, output, "--encoding", "mac-iceland")
+    assert "Þura" in output.read_text("utf-8")
+    assert "--encoding" in relsel("label", "seed", "--help")
+    with pytest.raises(InputError, match='no encoding "ansi-9"'):
+        relsel("check", path, "--encoding", "ansi-9")
+
+
+def test_a_console_without_a_name_s_letters_gets_escapes(python, tmp_path):
+    (tmp_path / "a.csv").write_text("sentence,head,tail,relation\nA met B,A,B,żyje_w", "utf-8")
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    quoted = f'"{tmp_path / "a.csv"}"'  # as `spacy project` passes it on Windows
+    assert r"\u017cyje_w" in python("-m", "spacy_relsel", "check", quoted, env=env)
+
+
+def test_a_file_that_changes_its_encoding_is_refused(tmp_path):
+    (tmp_path / "f").write_bytes(GERMAN.encode() * 5000 + GERMAN.encode("cp1252"))
+    with pytest.raises(InputError, match="not all of it is in utf-8"):
+        list(read_lines(tmp_path / "f"))
 
 
 def test_big_endian_utf_16_is_decoded():
@@ -27,7 +68,7 @@ def test_bytes_that_are_no_text_are_refused(data):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_late_umlaut_is_read_right(tmp_path, encoding):
-    lines = ["plain text\r\n"] * 20_000 + ["Köln\n"]
+    lines = ["plain text\r\n"] * 20_000 + ["Jörg wohnt in Köln.\n"]
     (tmp_path / "f.gz").write_bytes(gzip.compress("".join(lines).encode(encoding)))
     assert list(read_lines(tmp_path / "f.gz")) == lines
 

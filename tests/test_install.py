@@ -56,3 +56,14 @@ def test_it_reads_a_novel(installed):
     (folder / "buch.txt").write_text("Lotte kam heim. Lottes Mutter wartete schon am Tor.")
     run(folder / "env" / "bin" / "relsel", "novel", "buch.txt", "-o", "out")
     assert "hasMother" in (folder / "out" / "buch" / "relations.csv").read_text()
+
+
+def test_the_pooling_compiles_where_no_cache_can_be_written(python):
+    code = """
+from numba.core.caching import CacheImpl
+CacheImpl._locator_classes = []  # as on a read-only install without a home folder
+import numpy as np, torch
+from spacy_relsel.models.pooling import pool
+print(pool(torch.ones(2, 1), torch.ones(3, 1), torch.ones(3, 1), np.array([[0, 1, 0, 1]])).item())
+"""
+    assert python("-c", code).strip() == "3.0"

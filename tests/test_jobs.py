@@ -2,15 +2,19 @@ import itertools
 import os
 import signal
 import socket
+import subprocess
 import sys
 import time
 import uuid
+from functools import partial
 
+import psutil
 import pytest
 from distributed import LocalCluster
 
 from spacy_relsel import jobs
 from spacy_relsel.errors import InputError
+from spacy_relsel.files import assume_encoding, decode
 from spacy_relsel.jobs import load_once, run_jobs
 
 
@@ -52,6 +56,26 @@ def test_an_error_stops_the_workers_that_are_still_busy(tmp_path):
 def test_a_process_that_dies_gets_a_message():
     with pytest.raises(InputError, match="worker process died"):
         list(run_jobs(os._exit, [1], jobs=2))
+
+
+def test_the_workers_end_when_the_main_process_is_killed():
+    code = """
+import os, time
+from spacy_relsel.jobs import run_jobs
+for pid in run_jobs(lambda seconds: time.sleep(seconds) or os.getpid(), [0, 600, 600], jobs=2):
+    print(pid, flush=True)
+"""
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as main:
+        worker = int(main.stdout.readline())
+        children = psutil.Process(main.pid).children()
+        main.kill()
+        main.communicate(timeout=60)  # The pipe closes when the last child has ended.
+    assert worker in [child.pid for child in children]
+
+
+def test_workers_read_in_the_chosen_encoding():
+    with assume_encoding("mac-iceland"):
+        assert list(run_jobs(partial(decode, source=""), [b"\xdeura"], jobs=2)) == ["Þura"]
 
 
 def test_a_cluster_finishes_although_a_worker_is_killed():

@@ -3,13 +3,16 @@
 Commands import the library inside their bodies, so that `--help` needn't load spaCy.
 """
 
+import io
 import logging
+import subprocess
 import sys
 
 import typer
 
 from ..errors import InputError
 from . import corpus, label, model, novel
+from .encoding import add_encoding_option
 
 app = typer.Typer(
     help="Relation extraction from noisy labels, and character networks for German novels.",
@@ -21,6 +24,7 @@ app = typer.Typer(
 for commands in (model, corpus, novel):
     app.add_typer(commands.app)
 app.add_typer(label.app, name="label")
+add_encoding_option(app)
 
 
 @app.callback()
@@ -30,7 +34,21 @@ def print_reports() -> None:
     logger.handlers = [logging.StreamHandler()]
 
 
+@app.command(hidden=True, context_settings={"ignore_unknown_options": True})
+def spacy(arguments: list[str]) -> None:
+    """Run one of spaCy's commands, for project.yml, whose paths need `unquoted` on Windows."""
+    raise typer.Exit(subprocess.call([sys.executable, "-m", "spacy", *arguments]))
+
+
+def unquoted(argument: str) -> str:
+    """On Windows, `spacy project run` leaves a script's quotes around its arguments."""
+    return argument[1:-1] if argument.startswith('"') and argument.endswith('"') else argument
+
+
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack a name's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.argv[1:] = map(unquoted, sys.argv[1:])
     try:
         app(prog_name="relsel")
     except InputError as error:

@@ -4,6 +4,7 @@ The convolution is linear, so at token `t` it is `words[t] + heads[t - head] + t
 a word part, computed once, and two tables by distance. Pooling adds the three on the fly.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,13 @@ def pool_with_torch(words: Tensor, heads: Tensor, tails: Tensor, ranges: np.ndar
     return sums.max(dim=1).values
 
 
+def _compiled(function: Callable[..., None]) -> Callable[..., None]:
+    try:
+        return njit(function, cache=True, nogil=True, fastmath=True)
+    except RuntimeError:  # Neither the install nor the home folder can be written to.
+        return njit(function, nogil=True, fastmath=True)
+
+
 class _Pool(torch.autograd.Function):
     @staticmethod
     def forward(
@@ -55,7 +63,7 @@ class _Pool(torch.autograd.Function):
         return *map(torch.from_numpy, gradients), None
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@_compiled
 def _maximise(*arrays: np.ndarray) -> None:
     words, heads, tails, ranges, pooled, winners = arrays
     reach = len(heads) // 2
@@ -77,7 +85,7 @@ def _maximise(*arrays: np.ndarray) -> None:
                     best[f] = max(word[f] + head[f] + tail[f], best[f])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@_compiled
 def _scatter(*arrays: np.ndarray) -> None:
     d_words, d_heads, d_tails, ranges, d_pooled, winners = arrays
     reach = len(d_heads) // 2
