@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_relsel import InputError
-from spacy_relsel.novels.books import book, epub, find_books, read_book
+from spacy_relsel.novels.books import blocks, book, find_books, markup, read_book
 
 FIRST = (
     "Grete ging über den Kirchhof nach Groß-Lindow, wo ihr Vater eine Mühle und drei Äcker besaß."
@@ -42,7 +42,7 @@ def read(folder, name, content):
     return read_book(folder / name)
 
 
-def write_epub(path, bodies, **extra):
+def write_epub(path, bodies, more="", **extra):
     items = "".join(
         f'<item id="c{i}" href="teil%20{i}.xhtml" media-type="application/xhtml+xml"/>'
         for i in reversed(range(len(bodies)))
@@ -55,7 +55,7 @@ def write_epub(path, bodies, **extra):
         archive.writestr(
             "B/b.opf",
             '<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="dc"><metadata><dc:title>Die '
-            f"Mühle</dc:title></metadata><manifest>{items}</manifest><spine>{spine}</spine></package>",
+            f"Mühle</dc:title></metadata><manifest>{items}{more}</manifest><spine>{spine}</spine></package>",
         )
         for i, body in enumerate(bodies):
             page = f"<html><head><title>Kopf</title></head><body>{body}</body></html>"
@@ -116,6 +116,24 @@ def test_epub_without_headings_has_a_chapter_for_each_file(tmp_path):
     assert len(read_book(write_epub(tmp_path / "a.epub", [FIRST, SECOND])).chapters) == 2
 
 
+def test_epub_2_s_guide_and_ncx_tell_apparatus_and_titles(tmp_path):
+    points = "".join(
+        f"<navPoint><navLabel><text>{title}</text></navLabel>"
+        f'<content src="../B/teil%20{i}.xhtml"/></navPoint>'
+        for i, title in [(1, "Der Weg"), (3, "Das Tor")]
+    )
+    path = write_epub(
+        tmp_path / "a.epub",
+        ["<p>Alle Rechte liegen beim Verlag.</p>", FIRST, f"<p>{FIRST}<br>", SECOND],
+        '<item id="n" href="../META-INF/toc.xml" media-type="application/x-dtbncx+xml"/>'
+        '<guide><reference type="copyright-page" href="teil%200.xhtml"/></guide>',
+        toc=f"<ncx>{points}</ncx>",
+    )
+    result = read_book(path)
+    assert result.text == f"{FIRST}\n\n{FIRST}\n\n{SECOND}"
+    assert [chapter.title for chapter in result.chapters] == ["Der Weg", "Das Tor"]
+
+
 def test_xml_entities_are_not_expanded(tmp_path):
     (tmp_path / "other.txt").write_text("geheim")
     doctype = f'<!DOCTYPE TEI [<!ENTITY x SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'
@@ -131,6 +149,8 @@ def test_xml_entities_are_not_expanded(tmp_path):
         ("a.xml", "<TEI>\n<text>", "a.xml:2: not well-formed"),
         ("a.xml", "<html/>", "not TEI"),
         ("a.epub", "Text", "not a readable EPUB"),
+        ("a.docx", "Text", "not a readable docx"),
+        ("a.html", "", "holds no text"),
         ("a.pdf", "Text", "no book by its ending"),
     ],
 )
@@ -143,20 +163,21 @@ def test_limits_and_copy_protection_are_reported(tmp_path, monkeypatch):
     locked = '<encryption><CipherReference URI="B/teil%200.xhtml"/></encryption>'
     with pytest.raises(InputError, match="copy-protected"):
         read_book(write_epub(tmp_path / "a.epub", [FIRST], encryption=locked))
-    monkeypatch.setattr(epub, "MAX_UNPACKED_BYTES", 5000)
+    monkeypatch.setattr(markup, "MAX_UNPACKED_BYTES", 5000)
     with pytest.raises(InputError, match="unpacks to more"):
         read_book(write_epub(tmp_path / "a.epub", [FIRST * 30] * 2))
-    monkeypatch.setattr(book, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(blocks, "MAX_CHARACTERS", 100)
     with pytest.raises(InputError, match="longer than the limit of 100"):
         read(tmp_path, "a.xml", TEI)
 
 
-def test_a_folder_gives_its_books_once_and_not_the_results(tmp_path):
+def test_a_folder_gives_its_books_once_and_not_the_results(tmp_path, caplog):
     for name in ("a.txt", "b/c.epub", "b/._c.epub", "d.pdf", "out/a/text.txt"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
     found = find_books([tmp_path, tmp_path / "a.txt"], skip=tmp_path / "out")
     assert found == [tmp_path / "a.txt", tmp_path / "b/c.epub"]
+    assert "skipped d.pdf" in caplog.text
 
 
 @settings(derandomize=True, max_examples=60)

@@ -1,21 +1,21 @@
 """A book as clean text with its chapters, whatever file it came from."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError
-from .blocks import PARAGRAPH_BREAK, Block, Edition
+from ...files import readable
+from .blocks import PARAGRAPH_BREAK, Block, Edition, check_length
 from .chapters import Chapter, find_chapters
+from .front import without_contents, without_title_page
+from .gutenberg import story_volumes
+from .headings import numbering
+from .layout import guess_headings
+from .typography import clean, is_fraktur
 
-MAX_CHARACTERS = 20_000_000
-
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200d\u2060\ufeff\ufffe\uffff]")
-_GUTENBERG_START = re.compile(r"\*{3} ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
-_GUTENBERG_END = re.compile(r"(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
-_GUTENBERG_CREDIT = re.compile(r"(Produced|E-?text prepared) by ")
+_VOLUME_IN_TITLE = re.compile(r"[\s,.:;(–-]+((\w+\.? )?(Band|Bd\.|Th?eil|Vol\w*\.?)( \w+)?)\)?\.?$")
 
 
 class Book(NamedTuple):
@@ -32,33 +32,38 @@ class Book(NamedTuple):
 
 
 def assemble(edition: Edition, source: Path) -> Book:
-    blocks = _without_licence([b._replace(text=clean(b.text)) for b in edition.blocks])
-    text = PARAGRAPH_BREAK.join(block.text for block in blocks if block.text and block.printed)
-    if not text:
+    """The story alone: without licence, title page and table of contents."""
+    check_length(sum(len(block.text) for block in edition.blocks), source)
+    fraktur = is_fraktur(block.text for block in edition.blocks)
+    cleaned = (block._replace(text=clean(block.text, fraktur)) for block in edition.blocks)
+    blocks = [block for block in cleaned if block.text or block.opens]
+    whole = Edition(blocks, clean(edition.title), _in_reading_order(clean(edition.author)))
+    volumes = [
+        without_title_page(volume._replace(blocks=guess_headings(without_contents(volume.blocks))))
+        for volume in story_volumes(whole)
+    ]
+    if not volumes:
         raise InputError(f"{source}: holds no text.")
-    check_length(len(text), source)
-    title = clean(edition.title) or source.stem
-    return Book(title, text, find_chapters(blocks), clean(edition.author))
+    blocks, title, author = volumes[0] if len(volumes) == 1 else _joined(volumes)
+    text = PARAGRAPH_BREAK.join(block.text for block in blocks if block.text and block.printed)
+    return Book(title or readable(source.stem), text, find_chapters(blocks), author)
 
 
-def check_length(characters: int, source: object) -> None:
-    if characters > MAX_CHARACTERS:
-        raise InputError(
-            f"{source}: is longer than the limit of {MAX_CHARACTERS:,} characters. "
-            "Save each volume as a file of its own."
-        )
+def _joined(volumes: list[Edition]) -> Edition:
+    """Volumes that were pasted into one file. Each is named, unless it names itself."""
+    blocks = []
+    for number, volume in enumerate(volumes, 1):
+        printed = numbering(volume.blocks[0].text)
+        if not (printed and printed.is_volume):
+            in_title = _VOLUME_IN_TITLE.search(volume.title)
+            is_own = volume.title and [v.title for v in volumes].count(volume.title) == 1
+            name = (in_title[1] if in_title else volume.title) if is_own else f"Volume {number}"
+            blocks.append(Block(name, heading=True, printed=False))
+        blocks += volume.blocks
+    return Edition(blocks, _VOLUME_IN_TITLE.sub("", volumes[0].title), volumes[0].author)
 
 
-def clean(text: str) -> str:
-    """One line of composed text, with today's letters for the long s and the small e above."""
-    text = _INVISIBLE.sub("", text).replace("ſ", "s").replace("\u0364", "\u0308")
-    return unicodedata.normalize("NFC", " ".join(text.split()))
-
-
-def _without_licence(blocks: list[Block]) -> list[Block]:
-    """Drop what Project Gutenberg puts before and after a book."""
-    start = next((i + 1 for i, b in enumerate(blocks) if _GUTENBERG_START.match(b.text)), 0)
-    blocks = blocks[start:]
-    if start and blocks and _GUTENBERG_CREDIT.match(blocks[0].text):
-        blocks = blocks[1:]
-    return blocks[: next((i for i, b in enumerate(blocks) if _GUTENBERG_END.match(b.text)), None)]
+def _in_reading_order(name: str) -> str:
+    """A catalogue's "Freytag, Gustav (1816-1895)" as "Gustav Freytag"."""
+    surname, _, given = re.sub(r",? *[(\[]?\d{4}.*| *[(\[].*?[)\]]", "", name).partition(",")
+    return f"{given} {surname}".strip()

@@ -82,15 +82,17 @@ def _heads_volume(heading: Block, index: int, sections: Sequence[_Section]) -> b
     below = own[own.index(heading) + 1 :]
     following = sections[index + 1].headings if index + 1 < len(sections) else None
     if not heading.printed:
-        return True
+        return not heading.opens
     if unit := _unit(heading):
         if following is None:  # The last volume goes by its own headings, or by the one before.
             return any(numbering(each.text) or each.level > heading.level for each in below)
         return any(numbering(each.text) for each in below) or unit not in map(_unit, following)
     if not heading.level or not following or following[0].level <= heading.level:
         return False
+    if numbering(heading.text) and not any(numbering(each.text) for each in below):
+        return False  # a chapter with a song or a letter in it
     # A heading that has no fellow of its level is the book's title.
-    others = (*sections[:index], *sections[index + 1 :])
+    others = (other for other in sections if other is not sections[index])
     return any(each.level == heading.level for other in others for each in other.headings)
 
 

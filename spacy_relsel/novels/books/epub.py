@@ -1,4 +1,4 @@
-"""EPUB 2 and 3: the documents of the spine in order, without contents, notes or page numbers."""
+"""EPUB 2 and 3: the documents of the spine, in order."""
 
 import posixpath
 import zlib
@@ -7,69 +7,118 @@ from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
 
 from ...errors import InputError
+from ...files import decode
 from .blocks import Block, Edition
-from .markup import Element, Role, parse, read_blocks
+from .layout import is_numbered_heading
+from .markup import Element, check_unpacked, parse_xml, text_of
+from .web import html_blocks, parse_html
 
-MAX_UNPACKED_BYTES = 100_000_000  # of the text; pictures and fonts are never unpacked
-
-_ROLES = {
-    **dict.fromkeys(["p", "div", "li", "tr", "blockquote", "section", "pre"], Role.PARAGRAPH),
-    **dict.fromkeys(["h1", "h2", "h3", "h4", "h5", "h6"], Role.HEADING),
-    **dict.fromkeys(["br", "td", "th", "dt", "dd"], Role.SPACE),
-    **dict.fromkeys(["head", "script", "style", "nav", "svg"], Role.SKIP),
-}
-_APPARATUS = {
-    *("footnote", "footnotes", "endnote", "endnotes", "noteref", "fnanchor"),
-    *("pagebreak", "pagenum", "toc", "pg-boilerplate"),
-}
+# The kinds of page, in EPUB 2's <guide>, that are no part of the story.
+_APPARATUS = {"cover", "title-page", "toc", "copyright-page", "colophon", "index", "notes", "loi"}
+_LONGEST_ASIDE = 600  # characters: a page with a longer paragraph holds story too
 
 
 def read_epub(path: Path) -> Edition:
     try:
         with ZipFile(path) as archive:
-            return _read_spine(archive, path)
+            return _Package(archive).read()
     except (BadZipFile, KeyError, EOFError, RuntimeError, zlib.error) as error:
         raise InputError(f"{path}: is not a readable EPUB ({error}).") from None
 
 
-def _read_spine(archive: ZipFile, path: Path) -> Edition:
-    def check_size(*names: str) -> None:
-        if sum(archive.getinfo(name).file_size for name in names) > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
-            )
+class _Package:
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive = archive
+        self.name = self._xml("META-INF/container.xml").xpath("string(//rootfile/@full-path)")
+        self.root = self._xml(self.name)
 
-    def load(name: str) -> Element:
-        check_size(name)
-        with archive.open(name) as file:
-            return parse(file.read(archive.getinfo(name).file_size), f"{path}/{name}")
+    def read(self) -> Edition:
+        documents = {name: html_blocks(self._html(name)) for name in self._spine()}
+        for name in self._apparatus() & documents.keys():
+            longest = max(len(block.text) for block in documents[name])
+            if len(documents) > 1 and longest < _LONGEST_ASIDE:
+                del documents[name]
+        # Long chapters are often cut into several files, so files count only if headings are rare.
+        every = [block for document in documents.values() for block in document]
+        headings = sum(block.heading or is_numbered_heading(block.text.strip()) for block in every)
+        blocks = every if 3 * headings > len(documents) else self._by_files(documents)
+        title, author = (self.root.xpath(f"string(metadata//{x})") for x in ("title", "creator"))
+        return Edition(blocks, title, author)
 
-    package_name = load("META-INF/container.xml").xpath("string(//rootfile/@full-path)")
-    package, folder = load(package_name), posixpath.dirname(package_name)
-    items = {item.get("id"): item for item in package.iter("item")}
-    spine = [items[r.get("idref")] for r in package.iter("itemref") if r.get("linear") != "no"]
-    names = [
-        posixpath.normpath(posixpath.join(folder, unquote(item.get("href", ""))))
-        for item in spine
-        if "html" in item.get("media-type", "") and "nav" not in item.get("properties", "").split()
-    ]
-    check_size(*names)
-    if "META-INF/encryption.xml" in archive.namelist():
-        locked = load("META-INF/encryption.xml").xpath("//CipherReference/@URI")
-        if set(names) & set(map(unquote, locked)):
-            raise InputError(f"{path}: is copy-protected (DRM). Use an edition without it.")
+    def _spine(self) -> list[str]:
+        items = {item.get("id"): item for item in self.root.iter("item")}
+        spine = [
+            items[r.get("idref")] for r in self.root.iter("itemref") if r.get("linear") != "no"
+        ]
+        names = [
+            _resolve(item.get("href", ""), self.name)
+            for item in spine
+            if not item.get("media-type", "").startswith("image/")
+            and "nav" not in item.get("properties", "").split()
+        ]
+        check_unpacked(self.archive, names)
+        if "META-INF/encryption.xml" in self.archive.namelist():
+            locked = self._xml("META-INF/encryption.xml").xpath("//CipherReference/@URI")
+            if set(names) & set(map(unquote, locked)):
+                raise InputError(
+                    f"{self.archive.filename}: is copy-protected (DRM). Use an edition without it."
+                )
+        return names
 
-    documents = [list(read_blocks(load(name), _role)) for name in names]
-    # Long chapters are often cut into several files, so files count only if headings are rare.
-    headed = 3 * sum(block.heading for blocks in documents for block in blocks) > len(documents)
-    opening = [] if headed else [Block("", opens=True)]
-    title = package.xpath("string(metadata//title)")
-    blocks = [block for blocks in documents for block in (*opening, *blocks)]
-    return Edition(blocks, title, package.xpath("string(metadata//creator)"))
+    def _apparatus(self) -> set[str]:
+        references = (
+            each for each in self.root.iter("reference") if each.get("type") in _APPARATUS
+        )
+        links = (reference.get("href", "") for reference in references)
+        return {_resolve(link, self.name) for link in links if "#" not in link}
+
+    def _by_files(self, documents: dict[str, list[Block]]) -> list[Block]:
+        """A chapter for each file that the table of contents names, or else for every file."""
+        titles = {name: title for name, title in self._contents().items() if name in documents}
+        blocks = []
+        for name, document in documents.items():
+            if len(titles) < 2:
+                blocks.append(Block("", opens=True))
+            elif name in titles:
+                blocks.append(Block(titles[name], heading=True, opens=True, printed=False))
+            blocks += document
+        return blocks
+
+    def _contents(self) -> dict[str, str]:
+        """Each file's first title in EPUB 3's navigation document or EPUB 2's NCX."""
+        entries = []
+        for item in self.root.iter("item"):
+            name = _resolve(item.get("href", ""), self.name)
+            if name not in self.archive.namelist():
+                continue
+            if "nav" in item.get("properties", "").split():
+                links = self._html(name).xpath("(//nav)[1]//a[@href]")
+                entries += [(_resolve(link.get("href"), name), text_of(link)) for link in links]
+            elif item.get("media-type") == "application/x-dtbncx+xml":
+                entries += [
+                    (
+                        _resolve(point.xpath("string(content/@src)"), name),
+                        point.xpath("string(navLabel)"),
+                    )
+                    for point in self._xml(name).iter("navPoint")
+                ]
+        return dict(reversed(entries))
+
+    def _text(self, name: str) -> tuple[str, str]:
+        """A member's text, and its name for messages."""
+        check_unpacked(self.archive, [name])
+        source = f"{self.archive.filename}/{name}"
+        with self.archive.open(name) as file:
+            return decode(file.read(self.archive.getinfo(name).file_size), source), source
+
+    def _xml(self, name: str) -> Element:
+        return parse_xml(*self._text(name))
+
+    def _html(self, name: str) -> Element:
+        return parse_html(*self._text(name))
 
 
-def _role(element: Element) -> Role:
-    kinds = f"{element.get('{http://www.idpf.org/2007/ops}type', '')} {element.get('class', '')}"
-    if _APPARATUS.intersection(kinds.split()):
-        return Role.SKIP
-    return _ROLES.get(element.tag, Role.INLINE)
+def _resolve(link: str, base: str) -> str:
+    """The archive's name for what a link in the file `base` points to."""
+    target = unquote(link.partition("#")[0])
+    return posixpath.normpath(posixpath.join(posixpath.dirname(base), target))

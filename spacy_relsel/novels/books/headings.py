@@ -18,15 +18,15 @@ _ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 
 _VOLUME = r"Band|Bändchen|Buch|Th?eil|Abth?eilung"
 _CHAPTER = r"[KC]apitel|Abschnitt|Brief|Hauptstück|Gesang|Vigilie|Nachtwache|Abent[eh]*uer|Chapter"
-_END = r"\s*(?:$|[.:,(]|[-–—] )"
 _NUMBER_FIRST = re.compile(
-    rf"(?:d(?:as|er|ie) )?(?P<number>\w+)\.? (?P<unit>{_VOLUME}|{_CHAPTER}){_END}", re.IGNORECASE
+    rf"(?:d(?:as|er|ie) )?(?P<number>\w+)\.? (?P<unit>{_VOLUME}|{_CHAPTER})\b", re.IGNORECASE
 )
-_UNIT_FIRST = re.compile(rf"(?P<unit>{_VOLUME}|{_CHAPTER}) (?P<number>\w+){_END}", re.IGNORECASE)
+_UNIT_FIRST = re.compile(rf"(?P<unit>{_VOLUME}|{_CHAPTER}) (?P<number>\w+)", re.IGNORECASE)
+_ENDS_THERE = re.compile(r"$|[.:]| [-–—]")
 _BARE_NUMBER = re.compile(r"[-–— ]*(?P<number>\d{1,3}|[IVXLC]{1,8})(?:[-–—. ]*$|\. | – )")
 _FRAME = re.compile(
     r"(Vorwort|Vorrede|Vorbemerkung|Vorbericht|Einleitung|Prolog|Widmung|Zueignung"
-    r"|Nachwort|Nachschrift|Epilog)(\.?$| (des|der|zur|zum) |[.:] )",
+    r"|Einführung|Anmerkung(en)?|Nachwort|Nachschrift|Epilog)(\.?$| (des|der|zur|zum) |[.:] )",
     re.IGNORECASE,
 )
 
@@ -40,11 +40,20 @@ class Numbering(NamedTuple):
         return bool(re.fullmatch(_VOLUME, self.unit, re.IGNORECASE))
 
 
-def numbering(heading: str) -> Numbering | None:
-    """Reads "Drittes Kapitel", "Band II", "3. Buch: Die Reise", "IV." and their like."""
+def numbering(heading: str, *, alone: bool = False) -> Numbering | None:
+    """Reads "Drittes Kapitel", "Band II", "3. Buch: Die Reise", "IV." and their like.
+
+    If `alone`, the words mustn't run on, as they do in "Das erste Buch gefiel ihr."
+    """
     for pattern in _NUMBER_FIRST, _UNIT_FIRST, _BARE_NUMBER:
         match = pattern.match(heading)
         if match and (number := _number(match["number"])) is not None:
+            if (
+                alone
+                and pattern is not _BARE_NUMBER
+                and not _ENDS_THERE.match(heading, match.end())
+            ):
+                return None
             return Numbering(number, match.groupdict().get("unit", "").lower().replace("th", "t"))
     return None
 

@@ -1,30 +1,33 @@
-"""What TEI and XHTML share: safe parsing, and the walk from elements to paragraphs."""
+"""What TEI, HTML and docx share: safe parsing, and the walk from elements to paragraphs."""
 
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum
 from html.entities import name2codepoint
 from typing import TypeAlias
+from zipfile import ZipFile
 
 from lxml import etree
 
 from ...errors import InputError
-from ...files import decode
 from .blocks import Block
+from .typography import mend_words
 
 MAX_TAGS = 3_000_000
+MAX_UNPACKED_BYTES = 100_000_000  # of the text in an archive
+
 Element: TypeAlias = etree._Element
-Role = Enum("Role", "INLINE SPACE JOIN PARAGRAPH HEADING CHAPTER SKIP")
+Role = Enum("Role", "INLINE SPACE LINE_END JOIN PARAGRAPH HEADING CHAPTER SKIP")
+NOTE_MARK = re.compile(r"\s*[\[(]?(\d{1,3}|[*†]+)[\])]?\s*")
 
 
-def parse(data: bytes, source: object) -> Element:
+def parse_xml(text: str, source: object) -> Element:
     """XML without its namespaces. HTML's named letters are read; no other entity is expanded."""
-    if data.count(b"<") > MAX_TAGS:
-        raise InputError(f"{source}: has more tags than the limit of {MAX_TAGS:,}.")
+    check_tags(text, source)
     text = re.sub(
         r"&(\w+);",
         lambda m: f"&#{name2codepoint[m[1]]};" if m[1] in name2codepoint else m[0],
-        decode(data, source).lstrip(),
+        text.lstrip(),
     )
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True
@@ -43,28 +46,58 @@ def parse(data: bytes, source: object) -> Element:
     return root
 
 
-def read_blocks(root: Element, role_of: Callable[[Element], Role]) -> Iterator[Block]:
+def check_tags(text: str, source: object) -> None:
+    if text.count("<") > MAX_TAGS:
+        raise InputError(f"{source}: has more tags than the limit of {MAX_TAGS:,}.")
+
+
+def check_unpacked(archive: ZipFile, names: list[str], limit: int | None = None) -> None:
+    limit = limit or MAX_UNPACKED_BYTES
+    if sum(archive.getinfo(name).file_size for name in names) > limit:
+        raise InputError(
+            f"{archive.filename}: unpacks to more than the limit of {limit // 10**6} MB."
+        )
+
+
+def text_of(element: Element) -> str:
+    return "".join(element.itertext())
+
+
+def read_blocks(
+    root: Element, role_of: Callable[[Element], Role], level_of: Callable[[Element], int]
+) -> Iterator[Block]:
+    """The paragraphs and headings. `level_of` is asked about the headings."""
     pieces: list[str] = []
-    headings = 0  # how many of the open elements are headings
+    roles: list[Role] = []  # of the open elements
+    levels: list[int] = []  # of the open headings
+    is_joining = False  # within a word that goes on after a line or page break
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
-        role, starts = role_of(element), event == "start"
+        starts = event == "start"
+        if starts:
+            roles.append(role_of(element))
+        role = roles[-1] if starts else roles.pop()
         if role in (Role.PARAGRAPH, Role.HEADING, Role.CHAPTER):
             if text := "".join(pieces).strip():
-                yield Block(text, heading=headings > 0)
-            pieces = []
+                yield Block(mend_words(text), heading=bool(levels), level=max(levels, default=0))
+            pieces, is_joining = [], False
         if role is Role.CHAPTER and starts:
             yield Block("", opens=True)
         elif role is Role.HEADING:
-            headings += 1 if starts else -1
-        elif role is Role.SPACE:
-            pieces.append(" ")
+            levels = [*levels, level_of(element)] if starts else levels[:-1]
+        elif role is Role.JOIN and starts:
+            while pieces and pieces[-1].isspace():
+                pieces.pop()
+            pieces[-1:] = [piece.rstrip().rstrip("-¬⸗") for piece in pieces[-1:]]
+            is_joining = True
+        elif role in (Role.SPACE, Role.LINE_END) and not is_joining:
+            pieces.append(" " if role is Role.SPACE else "\n")
 
         if role is Role.SKIP and starts:
             walk.skip_subtree()
-        elif role is Role.JOIN and not starts:
-            pieces[-1:] = [piece.rstrip().rstrip("-¬") for piece in pieces[-1:]]
-            pieces.append((element.tail or "").lstrip())
-        elif text := element.text if starts else element.tail:
-            pieces.append(text)
-    yield Block("".join(pieces))
+            continue
+        text = (element.text if starts else element.tail) or ""
+        if roles and (text := text.lstrip() if is_joining else text):
+            pieces.append(text.replace("\n", " "))
+            is_joining = False
+    yield Block(mend_words("".join(pieces)))

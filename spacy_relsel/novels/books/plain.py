@@ -6,39 +6,51 @@ from pathlib import Path
 from statistics import median
 
 from ...files import decode
-from .blocks import Block, Edition
-from .book import check_length
+from .blocks import Block, Edition, check_length
+from .gutenberg import MARK
+from .layout import is_numbered_heading
+from .typography import mend_words
 
-_PART = r"(?:[KC]apitel|Buch|Th?eil|Band|Abschnitt|Abth?eilung|Brief|Hauptstück)"
-_NUMBER = r"(?:\d{1,3}|[IVXLC]{1,8})"
-_ORDINAL = r"(?:\w*(?:erst|zweit|dritt|viert|fünft|sechst|sieben?t|acht|neunt|zehnt|elft|eilft|zwölft|[zß]igst|ssigst|letzt)e[rs]?)"  # noqa: E501
-_HEADING = re.compile(
-    rf"(?i:(?:d(?:as|er) )?(?:{_ORDINAL}|{_NUMBER}\.?) {_PART}|{_PART} {_NUMBER})(?:[.:]| [-–—]|$)"
-    rf"|{_NUMBER}\.?$|(?i:Vorwort|Vorrede|Nachwort|Prolog|Epilog|Einleitung)\.?$|#{{1,4}} "
-)
 _SENTENCE_END = re.compile(r"[.!?:…–—«»“”\"'‹›‘)*]$")
-_GUTENBERG_MARK = re.compile(r"^\*{3} ?(?:START|END) OF [^*]{1,300}\*{3}", re.MULTILINE)
-_GUTENBERG_TITLE = re.compile(r"^Title: (.+)", re.MULTILINE)
+_MARKDOWN_HEADING = re.compile(r"(#{1,4}) (.{1,120})")
 _EMPHASIS = re.compile(r"(?<!\w)[_=~]([^_=~]{1,300})[_=~](?!\w)")
-_BROKEN_WORD = re.compile(r"[-¬\xad](?<=[^\W\d].)\n(?!(?:und|oder|noch|wie|als|bis)\b)(\w)")
+# Project Gutenberg's square brackets: pictures, notes with their anchors, and page numbers.
+_APPARATUS = re.compile(
+    r"\[(?:Illustration|Abbildung|Footnote|Fu(?:ß|ss)note|Sidenote|Randnotiz)\b"
+    r"(?:[^\[\]]|\[[^\[\]]{0,100}\]){0,3000}\]"
+    r"|(?<=\S)\[(?:\d{1,3}|[A-Z])\](?![^\W\d])|\[(?:S\.|Seite|Pg) ?\d+\]"
+)
+_NOTE = re.compile(r"\[(\d{1,3}|[A-Z])\] ")
+_PAGE_BREAK_IN_WORD = re.compile(r"-(?<=[^\W\d]-)\n\n+(?=[a-zäöüß])")
 
 
 def read_plain(path: Path) -> Edition:
     text = "\n".join(decode(path.read_bytes(), path).splitlines())
     check_length(len(text), path)
-    title = _GUTENBERG_TITLE.search(text, 0, 5000)
-    text = _GUTENBERG_MARK.sub(r"\n\g<0>\n", text)
-    paragraphs = (_unwrap(lines) for lines in _paragraphs(text.split("\n")))
-    blocks = [Block(paragraph.lstrip("# "), _is_heading(paragraph)) for paragraph in paragraphs]
-    return Edition(blocks, title[1] if title else "")
+    anchors = {mark.strip("[]") for mark in _APPARATUS.findall(text)}
+    text = MARK.sub(lambda mark: "\n\n{}\n\n".format(" ".join(mark[0].split())), text)
+    text = _PAGE_BREAK_IN_WORD.sub("-\n", _APPARATUS.sub("", text))
+    paragraphs = list(_paragraphs(text.split("\n")))
+    usual_gap = median(gap for gap, _ in paragraphs) if paragraphs else 0
+    blocks = []
+    for gap, lines in paragraphs:
+        paragraph = _EMPHASIS.sub(r"\1", mend_words("\n".join(lines))).replace("--", " – ")
+        if heading := _MARKDOWN_HEADING.fullmatch(paragraph):
+            blocks.append(Block(heading[2], heading=True, level=len(heading[1])))
+        elif not ((note := _NOTE.match(paragraph)) and note[1] in anchors):
+            blocks.append(Block(paragraph, set_off=gap > usual_gap or not blocks))
+    return Edition(blocks)
 
 
 def _is_heading(line: str) -> bool:
-    return len(line) < 120 and bool(_HEADING.match(line))
+    return is_numbered_heading(line) or line.isupper() or bool(_MARKDOWN_HEADING.fullmatch(line))
 
 
-def _paragraphs(raw: list[str]) -> Iterator[list[str]]:
-    """Group lines. Where empty lines are rare, indents and short lines show the paragraphs."""
+def _paragraphs(raw: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each paragraph's lines, with the number of empty ones before it.
+
+    Where empty lines are rare, indents and short lines show the paragraphs.
+    """
     lines = [line.strip() for line in raw]
     inner = [line for line, following in zip(lines, lines[1:], strict=False) if line and following]
     width = median(map(len, inner)) if inner else 0
@@ -46,6 +58,7 @@ def _paragraphs(raw: list[str]) -> Iterator[list[str]]:
     wrapped = running_on > 0.4 * len(inner)
     spaced = len(inner) < 40 * lines.count("")
     paragraph: list[str] = []
+    gap = 0
     for i, line in enumerate(lines):
         if paragraph:
             last = paragraph[-1]
@@ -53,15 +66,11 @@ def _paragraphs(raw: list[str]) -> Iterator[list[str]]:
             ended = _SENTENCE_END.search(last[-1]) and (indented or len(last) < 0.75 * width)
             titled = len(paragraph) == 1 and len(last) < 0.75 * width and _is_heading(last)
             if not line or not wrapped or titled or (ended and not spaced):
-                yield paragraph
-                paragraph = []
+                yield gap, paragraph
+                paragraph, gap = [], 0
         if line:
             paragraph.append(line)
+        else:
+            gap += 1
     if paragraph:
-        yield paragraph
-
-
-def _unwrap(lines: list[str]) -> str:
-    """Join lines, mending "Kirch-|hof" and "Hohen-|Cremmen", and undo typewriter markup."""
-    text = _BROKEN_WORD.sub(lambda m: m[1] if m[1].islower() else f"-{m[1]}", "\n".join(lines))
-    return _EMPHASIS.sub(r"\1", text).replace("\n", " ").replace("--", " – ")
+        yield gap, paragraph

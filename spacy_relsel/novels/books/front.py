@@ -1,0 +1,135 @@
+"""Title pages and tables of contents, in a book that doesn't mark them as such."""
+
+import re
+from collections import Counter
+from itertools import groupby, islice
+
+from .blocks import Block, Edition
+from .headings import Numbering, is_frame, numbering
+from .layout import is_prose
+
+MAX_LINES = 40  # of a title page
+MAX_WORDS = 25  # in one of its lines
+
+Key = Numbering | str | None
+
+_CONTENTS = re.compile(r"(Inhalt(s-?verzeichni(s|ß)|sübersicht)?|Contents)\W*(Seite)?$", re.I)
+_PAGE_NUMBER = re.compile(r"[\s.]+\d{1,4}$|^Seite$")
+_NAME = (
+    r"(?!(?i:d(?:er|ie|as)|eine?) )(?:[A-ZÄÖÜ][^\W\d]*(?:\. ?|[ -])(?:von |zu )?){1,3}[A-ZÄÖÜ]\w+"
+)
+_BY_LINE = re.compile(rf"(.*?)(?:^| )(?i:von) ({_NAME})\.?$")
+
+
+def without_contents(blocks: list[Block]) -> list[Block]:
+    """Drop lists of chapters. An entry goes only if it has a page number or comes up again."""
+    keys = [_entry_key(block.text) for block in blocks]
+    counts = Counter(filter(None, keys))
+    dropped = set()
+    for index in (i for i, block in enumerate(blocks) if _CONTENTS.match(block.text)):
+        seen: set[Key] = set()
+        dropped.add(index)
+        for entry in range(index + 1, len(blocks)):
+            key, block = keys[entry], blocks[entry]
+            recurs = counts[key] > 1
+            if key in seen or block.heading or not (recurs or _PAGE_NUMBER.search(block.text)):
+                break
+            seen.update(filter(None, [key]))
+            dropped.add(entry)
+    for is_numbered, group in groupby(enumerate(keys), lambda e: isinstance(e[1], Numbering)):
+        run = {index: key for index, key in group if is_numbered and isinstance(key, Numbering)}
+        units = Counter(key.unit for key in run.values())
+        if max(units.values(), default=0) > 2 and all(counts[key] > 1 for key in run.values()):
+            dropped.update([*run][: _real_headings_start([*run.values()])])
+    return [block for index, block in enumerate(blocks) if index not in dropped]
+
+
+def without_title_page(edition: Edition) -> Edition:
+    """Drop the lines before the story, and take the title and author from them if need be."""
+    length = _title_page_length(edition)
+    page = [block.text for block in edition.blocks[:length] if block.text and block.printed]
+    title, author = _read_title_page(page)
+    unprinted = [
+        block for block in edition.blocks[:length] if not block.printed and not block.opens
+    ]
+    blocks = [*unprinted, *edition.blocks[length:]]
+    return Edition(blocks, edition.title or title, edition.author or author)
+
+
+def _entry_key(text: str) -> Key:
+    """What a line of the contents shares with its chapter's heading."""
+    if len(text) > 600:
+        return None
+    name = _PAGE_NUMBER.sub("", text) if len(text) < 200 else text
+    printed = numbering(text, alone=True) or numbering(name, alone=True)
+    if printed and (printed.unit or not is_prose(name)):
+        return printed
+    return re.sub(r"\W+", "", name.casefold()) if len(name) < 100 else None
+
+
+def _real_headings_start(keys: list[Numbering]) -> int:
+    """In a run of numbered lines, the last may be the first chapter's own: they count from 1."""
+    start = len(keys)
+    while start and keys[start - 1].number == 1 and keys[start - 1] in keys[: start - 1]:
+        start -= 1
+    return start
+
+
+def _title_page_length(edition: Edition) -> int:
+    blocks = edition.blocks
+    opening = blocks[:MAX_LINES]
+    story = next((i for i, b in enumerate(opening) if not b.heading and is_prose(b.text)), None)
+    for index, block in enumerate(opening):
+        if len(block.text.split()) > MAX_WORDS and not block.heading:
+            break
+        if block.heading and block.printed and _begins_story(block.text):
+            prose = sum(is_prose(line.text) for line in opening[:index] if not line.heading)
+            if story != 0 and 3 * prose <= index:
+                before = (i for i in reversed(range(index)) if blocks[i].text)
+                return next(
+                    (i for i in islice(before, 1) if _heads_a_part(blocks, i, block)), index
+                )
+            break
+    if story is None or opening[story].text[:1].islower():
+        return 0
+    headings = [i for i in range(story) if blocks[i].heading]
+    known = {edition.title.casefold(), edition.author.casefold()}
+    own = [i for i in headings if blocks[i].text.casefold().rstrip(".") not in known]
+    if headings and not own and _has_fellows(blocks, headings[-1]):
+        return headings[-1]  # The first chapter is called as the book is.
+    if own and any(block.heading for block in blocks[story:]):
+        return own[0] if blocks[own[0]].level or not blocks[own[0]].printed else own[-1]
+    if any(block.level for block in blocks[:story]):  # The markup says what is a heading.
+        return own[0] if own else headings[-1] + 1
+    return story
+
+
+def _has_fellows(blocks: list[Block], index: int) -> bool:
+    level = blocks[index].level
+    return level > 0 and any(block.level == level for block in blocks[index + 1 :])
+
+
+def _heads_a_part(blocks: list[Block], index: int, first: Block) -> bool:
+    """Whether a heading stands above the first chapter's, and isn't the book's own."""
+    return blocks[index].level < first.level and _has_fellows(blocks, index)
+
+
+def _begins_story(heading: str) -> bool:
+    printed = numbering(heading)
+    return is_frame(heading) or bool(printed and (printed.number == 1 or printed.is_volume))
+
+
+def _read_title_page(lines: list[str]) -> tuple[str, str]:
+    """The title and the author, as far as they can be told apart."""
+    lines = [line.rstrip(":") for line in lines[:6]]
+    for index, line in enumerate(lines):
+        joined = (
+            f"{line} {lines[index + 1]}" if line.lower() == "von" and lines[index + 1 :] else line
+        )
+        if (match := _BY_LINE.match(joined)) and (index or match[1].count(" ") > 1):
+            return (lines[0] if index else match[1]).rstrip("."), match[2]
+    names = [line for line in lines[:3] if re.fullmatch(_NAME, line)]
+    others = [line for line in lines if line not in names]
+    if len(names) == 1 and others:
+        return others[0].rstrip("."), names[0]
+    return " – ".join(names) or "".join(lines[:1]).rstrip("."), ""
