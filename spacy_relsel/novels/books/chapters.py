@@ -48,6 +48,8 @@ def find_chapters(blocks: Sequence[Block]) -> list[Chapter]:
             else:
                 if not depth and heading.level:  # A chapter beside a volume isn't within it.
                     volumes = [v for v in volumes if _unit(v) or v.level < heading.level]
+                if _unit(heading):  # a volume without chapters
+                    volumes = volumes[: _depth(heading, volumes)]
                 titles.append(heading.text)
         volume = ", ".join(filter(None, (each.text.rstrip(".") for each in volumes)))
         chapters.append(Chapter(" – ".join(titles), section.start, volume=volume))

@@ -24,7 +24,7 @@ _BY_LINE = re.compile(rf"(.*?)(?:^| )(?i:von) ({_NAME})\.?$")
 def without_contents(blocks: list[Block]) -> list[Block]:
     """Drop lists of chapters. An entry goes only if it has a page number or comes up again."""
     keys = [_entry_key(block.text) for block in blocks]
-    counts = Counter(filter(None, keys))
+    counts: Counter[Key] = Counter(filter(None, keys))
     dropped = set()
     for index in (i for i, block in enumerate(blocks) if _CONTENTS.match(block.text)):
         seen: set[Key] = set()

@@ -10,7 +10,7 @@ SHORT = 8  # words, at most, in a heading without a number
 
 _MONTH = "Jan|Jän|Feb|Mär|Apr|Ma[iy]|Jun|Jul|Aug|Sep|O[kc]t|Nov|De[zc]"
 _DATE = re.compile(rf"(\w+, )?([Aa]m |[Dd]en )?\d\d?(\.|ten) ({_MONTH})\w*[.,]?( \d+[.*]*)?$")
-_RUNNING_HEAD = re.compile(r"\w+\. Buch, \d+\. Kapitel( – \d+)?")
+_RUNNING_HEAD = re.compile(r"\w+\. Buch(, \d+\. Kapitel( – \d+)?| – \d+)")
 _SPEECH = re.compile(r"[!?»«„“”\"‹›]|^[–—-]")
 _IN_TITLES = re.compile(
     r"vo[nm]|van|und|oder|i[nm]|a[nm]|d[eia]\w{1,2}|ein\w{0,2}|für|mit|aus|zu[mr]?|bei|vorbehalten"
