@@ -75,18 +75,32 @@ def kind_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def files_within(folder: Path) -> list[Path]:
+    """The files at any depth, without hidden ones and those that an open editor leaves."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.is_file() and not any(part[0] in ".~" for part in file.relative_to(folder).parts)
+    ]
+
+
+def read_lines(path: Path, member: str | None = None) -> Iterator[str]:
     """Stream a text file's lines as they stand: with their line ends, and not composed."""
-    with open_bytes(path) as file:
+    with open_text(path, member) as text:
+        for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
+            if len(line) == MAX_LINE:
+                raise InputError(f"{path}:{number}: a line of over {MAX_LINE:,} characters.")
+            yield line
+
+
+@contextmanager
+def open_text(path: Path, member: str | None = None) -> Iterator[IO[str]]:
+    with open_bytes(path, member) as file:
         encoding = _encoding(file, path)
         file.seek(0)
-        text = io.TextIOWrapper(file, encoding, newline="")
         try:
-            for number, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), 1):
-                if len(line) == MAX_LINE:
-                    raise InputError(f"{path}:{number}: a line of over {MAX_LINE:,} characters.")
-                yield line
-        except UnicodeError:
+            yield io.TextIOWrapper(file, encoding, newline="")
+        except UnicodeDecodeError:
             raise _not_all_in(encoding, path) from None
 
 
@@ -102,18 +116,27 @@ def write_lines(
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def open_bytes(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
     """A file's content, out of its gzip or zip wrapping."""
     try:
         if path.suffix.lower() == ".zip":
-            with open_zip(path) as archive, archive.open(_only_member(archive)) as member:
-                yield member
+            with open_zip(path) as archive, archive.open(member or _only_member(path)) as file:
+                yield file
         else:
             opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
             with opener(path, "rb") as file:
                 yield file
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path}: is damaged, or not what its name says ({error}).") from None
+
+
+def zip_members(path: Path) -> list[str]:
+    """The files in a zip that aren't blank, as doccano's is for a member who has done nothing."""
+    if path.suffix.lower() != ".zip" or not zipfile.is_zipfile(path):
+        return []
+    with open_zip(path) as archive:
+        names = [each.filename for each in archive.infolist() if each.file_size > len("\r\n")]
+    return [name for name in names if not Path(name).name.startswith(".")]
 
 
 def open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
@@ -188,10 +211,10 @@ def _not_all_in(encoding: str, source: object) -> InputError:
     return InputError(f"{source}: not all of it is in {encoding}. Save it as UTF-8.")
 
 
-def _only_member(archive: zipfile.ZipFile) -> str:
-    names = [name for name in archive.namelist() if not name.endswith("/") and "/." not in name]
-    if len(names) != 1:
-        raise InputError(
-            f"{archive.filename}: holds {len(names)} files. Unpack it and name the one to read."
-        )
+def _only_member(path: Path) -> str:
+    names = zip_members(path)
+    if not names:
+        raise InputError(f"{path}: is empty.")
+    if len(names) > 1:
+        raise InputError(f"{path}: holds {len(names)} files. Unpack it and name the one to read.")
     return names[0]

@@ -79,7 +79,7 @@ def _rows(path: Path, first: str, others: list[str]) -> Iterator[tuple[str, dict
     synonyms = {"word": ["words", "keyword"], "label": ["labels", "relation"]}
     required, optional = ({n: synonyms.get(n, []) for n in names} for names in ([first], others))
     found = 0
-    for line, row, _ in Table(path, required, optional, guess).entries():
+    for line, row, *_ in Table(path, required, optional, guess).entries():
         if row[first] and not row[first].startswith("#"):
             if (found := found + 1) > MAX_ROWS:
                 raise InputError(f"{path}: has over {MAX_ROWS:,} rows.")

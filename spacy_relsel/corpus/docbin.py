@@ -1,34 +1,28 @@
 """spaCy's `.spacy` files: our own, and those of the `rel_component` tutorial."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
-from srsly.msgpack import msgpack_decoders, msgpack_encoders
+from spacy.vocab import Vocab
+from srsly.msgpack.exceptions import UnpackException
 
 from ..errors import InputError
-from ..files import MAX_UNPACKED, creating, open_bytes
+from ..files import MAX_UNPACKED, creating, files_within, open_bytes
 from ..relation import Record, describe, get_records, is_complete, set_records
+from .docbin_parts import known_plugins, read_parts, write_parts
 from .entries import Entry, Source
 
 TUTORIAL: Any = ("._.", "rel", None, None)  # where `doc._.rel` lies in `user_data`
-
-# srsly searches all installed packages for plug-ins each time that it packs a doc's user data,
-# which is most of a DocBin's cost. Once is enough.
-for _plugins in msgpack_encoders, msgpack_decoders:
-    for _name, _plugin in _plugins.get_entry_points().items():
-        _plugins.register(_name, func=_plugin)
-    _plugins.entry_points = False
 
 
 def read(source: Source, nlp: Language) -> Iterator[Doc]:
     """The docs with all their annotation. In messages and ids, a doc's number stands for a line."""
 
     def identify(row_id: str, line: int, index: int) -> str:
-        return row_id + source.id_suffix(row_id, line) if row_id else f"{line}:{index}"
+        return row_id + source.id_suffix(row_id, str(line)) if row_id else f"{line}:{index}"
 
     def parse(entry: Entry) -> Doc:
         doc = entry.value
@@ -43,17 +37,24 @@ def read(source: Source, nlp: Language) -> Iterator[Doc]:
         set_records(doc, records, complete=tutorial or is_complete(doc))
         return doc
 
-    docs = (doc for file in _files(source.path) for doc in _load(file).get_docs(nlp.vocab))
+    docs = (doc for file in _files(source.path) for doc in _load(file, nlp.vocab))
     entries = (Entry(number, doc) for number, doc in enumerate(docs, 1))
     return (doc for _, doc in source.parse(entries, parse))
 
 
+def pack(docs: Iterable[Doc]) -> DocBin:
+    with known_plugins():
+        return DocBin(store_user_data=True, docs=docs)
+
+
+def unpack(part: DocBin, vocab: Vocab) -> list[Doc]:
+    with known_plugins():
+        return list(part.get_docs(vocab))
+
+
 def write(path: Path, parts: Iterable[DocBin]) -> None:
-    whole = DocBin(store_user_data=True)
-    for part in parts:
-        whole.merge(part)
     with creating(path) as file:
-        file.write(whole.to_bytes())
+        write_parts(file, parts)
 
 
 def without(doc: Doc, drop: set[tuple[str, str]]) -> Doc:
@@ -71,21 +72,18 @@ def without(doc: Doc, drop: set[tuple[str, str]]) -> Doc:
 
 
 def _files(path: Path) -> list[Path]:
-    return sorted(path.rglob("*.spacy")) if path.is_dir() else [path]
+    return [f for f in files_within(path) if f.suffix == ".spacy"] if path.is_dir() else [path]
 
 
-def _load(path: Path) -> DocBin:
+def _load(path: Path, vocab: Vocab) -> Iterator[Doc]:
     with open_bytes(path) as file:
-        data = file.read()
-        unpacker, size = zlib.decompressobj(), 0
-        for start in range(0, len(data), 1 << 16):
-            size += len(unpacker.decompress(data[start : start + (1 << 16)]))
-            if size > MAX_UNPACKED:
-                raise InputError(f"{path}: unpacks to over {MAX_UNPACKED:,} bytes. Split it.")
-    try:
-        return DocBin(store_user_data=True).from_bytes(data)
-    except (KeyError, TypeError, ValueError):
-        raise InputError(f"{path}: is damaged, or not a .spacy file.") from None
+        try:
+            for part in read_parts(file, MAX_UNPACKED):
+                yield from unpack(part, vocab)
+        except OverflowError:
+            raise InputError(f"{path}: unpacks to over {MAX_UNPACKED:,} bytes. Split it.") from None
+        except (LookupError, TypeError, ValueError, RuntimeError, UnpackException):
+            raise InputError(f"{path}: is damaged, or not a .spacy file.") from None
 
 
 def _tutorial_records(doc: Doc) -> Iterator[Record]:

@@ -1,39 +1,22 @@
 """doccano's records, as it exports and imports them. Their offsets count UTF-16 units."""
 
-import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..files import compose
-from ..relation import (
-    Mention,
-    Record,
-    describe,
-    get_mentions,
-    get_records,
-    is_complete,
-    set_records,
-)
-from .entries import (
-    Entry,
-    Source,
-    as_offset,
-    clean_label,
-    dump_object,
-    get_field,
-    get_name,
-    line_entries,
-    parse_object,
-)
-from .offsets import ENTITY, check_place, composed_offset, make_doc, token_array
-
-_WIDE = re.compile("[\U00010000-\U0010ffff]")  # the characters that take two UTF-16 units
+from ..files import compose, zip_members
+from ..relation import Mention, describe, get_mentions, get_records, is_complete
+from .entries import Entry, Source, get_field, get_list, get_name, logger
+from .marks import WIDE, get_mark, place_marks
+from .offsets import ENTITY
+from .passages import Link, Passage, PassageFormat, ends, without_items
+from .records import as_record, record_entries
 
 
 def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
@@ -47,7 +30,7 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     mentions = {mention[:2]: mention for record in records for mention in record[:2]}
     mentions.update((m[:2], m) for m in map(describe, get_mentions(doc, spans_key)))
     number = {place: i for i, place in enumerate(sorted(mentions))}
-    wide = [match.start() for match in _WIDE.finditer(text)]
+    wide = [match.start() for match in WIDE.finditer(text)]
 
     def units(offset: int) -> int:
         offset = min(max(offset - shift, 0), len(text))
@@ -71,77 +54,74 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     return record
 
 
-def read(source: Source, nlp: Language) -> Iterator[Doc]:
-    parse = partial(_parse, source, nlp)
-    return (doc for _, doc in source.parse(line_entries(source.path), parse))
+def with_metadata(record: dict[str, Any]) -> dict[str, Any]:
+    """doccano's importer reads a file as one table, and fails on a field that some lines lack."""
+    return record | {"complete": "complete" not in record, "one_sentence": "one_sentence" in record}
 
 
-def without(source: Source, entry: Entry, drop: set[tuple[str, str]]) -> str:
-    """The entry's line without the relations whose (id, label) is in `drop`."""
-    record = parse_object(entry.value)
-    kept = [
-        relation
-        for relation, row_id in _relations(source, record, entry.line)
-        if (row_id, clean_label(get_field(relation, "type", str))) not in drop
-    ]
-    return entry.value if kept == record["relations"] else dump_object(record | {"relations": kept})
+def entries(path: Path) -> Iterator[Entry]:
+    return _of_all_members(path) if len(zip_members(path)) > 1 else record_entries(path)
 
 
-def _parse(source: Source, nlp: Language, entry: Entry) -> Doc:
-    """A Doc with the entry's entities and relations."""
-    record = parse_object(entry.value)
-    raw = get_field(record, "text", str)
-    text, entities = compose(raw), get_field(record, "entities", list)
-    try:
-        mentions = _mentions(entities, raw, nlp)
-    except InputError:  # The accents may have been taken apart after the counting.
-        mentions = _mentions(entities, text, nlp)
-    records: list[Record] = []
-    for relation, row_id in _relations(source, record, entry.line):
-        kind = source.label(get_field(relation, "type", str))
-        ends = [get_name(relation, key) for key in ("from_id", "to_id")]
-        if missing := [end for end in ends if end not in mentions]:
-            raise InputError(f'a "{kind}" relation ends at id "{missing[0]}", which is no entity.')
-        records.append((mentions[ends[0]], mentions[ends[1]], kind, 1.0, row_id))
-    doc = make_doc(
-        nlp.vocab,
-        token_array(nlp.tokenizer(text)),
-        mentions.values(),
-        record.get("one_sentence") is True,
-    )
-    set_records(doc, records, complete=record.get("complete") is not False)
-    return doc
-
-
-def _mentions(entities: list[Any], raw: str, nlp: Language) -> dict[str, Mention]:
-    """The entities by their ids, with offsets into the composed text."""
-    text = compose(raw)
-    wide = [match.start() + i for i, match in enumerate(_WIDE.finditer(raw))]
-
-    def characters(entity: Any, key: str) -> int:
-        offset = as_offset(get_field(entity, key, object))
-        offset -= bisect_left(wide, offset)
-        return offset if raw == text else composed_offset(raw, offset)
-
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage:
+    raw, entities = get_field(record, "text", str), get_field(record, "entities", list)
+    marks = [get_mark(entity, "start_offset", "end_offset") for entity in entities]
+    places = place_marks(raw, marks, nlp, source, entry, utf_16=True)
     mentions: dict[str, Mention] = {}
-    for entity in entities:
-        start, end = characters(entity, "start_offset"), characters(entity, "end_offset")
+    for entity, place in zip(entities, places, strict=True):
         entity_id = get_name(entity, "id", f"unnamed {len(mentions)}")
         if entity_id in mentions:
             raise InputError(f"two entities have the id {entity_id}.")
-        mentions[entity_id] = (
-            *check_place(nlp, text, start, end),
-            get_name(entity, "label", ENTITY),
-            get_name(entity, "kb_id"),
+        mentions[entity_id] = (*place, get_name(entity, "label", ENTITY), get_name(entity, "kb_id"))
+    links = []
+    get_field(record, "relations", list)  # Without it, nothing is known about the text's pairs.
+    for i, relation in enumerate(get_list(record, "relations")):
+        label = get_field(relation, "type", str)
+        pair = ends(mentions, label, get_name(relation, "from_id"), get_name(relation, "to_id"))
+        row_id = f"{get_name(record, 'id', entry.place)}:{get_name(relation, 'id', i)}"
+        links.append(Link(*pair, label, get_name(relation, "row_id", row_id), i))
+    complete = record.get("complete") is not False
+    sentences = [0] if record.get("one_sentence") is True else []
+    return Passage(compose(raw), list(mentions.values()), links, complete, sentences)
+
+
+def _of_all_members(path: Path) -> Iterator[Entry]:
+    """An export with a file for each of a project's members, which lists every text.
+
+    A text counts once for each different way in which it was labelled, and not as untouched.
+    """
+    versions: dict[tuple, dict[frozenset, Entry]] = defaultdict(dict)  # by text and labels
+    for entry in record_entries(path):
+        try:
+            record = as_record(entry)
+            text = get_name(record, "id"), get_field(record, "text", str)
+            versions[text].setdefault(_labels(record), entry)
+        except InputError:
+            yield entry  # It is named when it is parsed.
+    disputed = 0
+    for by_labels in versions.values():
+        touched = [entry for labels, entry in by_labels.items() if labels]
+        # Who only has the imported entities hasn't worked on the text.
+        related = [entry for entry in touched if as_record(entry).get("relations")]
+        disputed += len(related) > 1
+        yield from related or touched[:1] or by_labels.values()
+    if disputed:
+        logger.warning("%s: members differ on %d texts. Each version is read.", path, disputed)
+
+
+def _labels(record: dict[str, Any]) -> frozenset:
+    """The entities and relations, without the ids, which differ between members."""
+    entities = {
+        get_name(e, "id"): tuple(
+            get_name(e, key) for key in ("start_offset", "end_offset", "label")
         )
-    return mentions
+        for e in get_list(record, "entities")
+    }
+    relations = (
+        (get_name(r, "type"), *(entities.get(get_name(r, end)) for end in ("from_id", "to_id")))
+        for r in get_list(record, "relations")
+    )
+    return frozenset([*entities.values(), *relations])
 
 
-def _relations(source: Source, record: dict[str, Any], line: int) -> Iterator[tuple[dict, str]]:
-    """Each relation with its row id."""
-    for i, relation in enumerate(get_field(record, "relations", list)):
-        if not isinstance(relation, dict):
-            raise InputError('"relations" must be a list of objects.')
-        default = f"{get_name(record, 'id', line)}:{get_name(relation, 'id', i)}"
-        row_id = get_name(relation, "row_id", default)
-        yield relation, row_id + source.id_suffix(row_id, line)
+FORMAT = PassageFormat(parse, without_items("relations"), entries)

@@ -28,6 +28,12 @@ class Entry(NamedTuple):
     line: int
     value: Any
     length: int = 1  # in lines
+    part: str = ""  # a further sheet of a workbook, or a file in an archive or folder
+
+    @property
+    def place(self) -> str:
+        """For messages and ids: "5", or "Sheet2!5"."""
+        return "!".join(str(each) for each in (self.part, self.line) if each)
 
 
 @dataclass
@@ -37,9 +43,10 @@ class Source:
     path: Path
     on_error: OnError | None = None
     negatives: Counter[str] = field(default_factory=Counter)
-    misnamed: list[int] = field(default_factory=list)  # lines
+    _notes: Counter[str] = field(default_factory=Counter)
+    _first_noted: dict[str, str] = field(default_factory=dict)  # places, by note
     _labels: dict[str, str] = field(default_factory=dict)
-    _first_lines: dict[str, int] = field(default_factory=dict)  # by row id
+    _first_places: dict[str, str] = field(default_factory=dict)  # by row id
 
     def parse(
         self, entries: Iterable[Entry], parse: Callable[[Entry], Parsed]
@@ -48,12 +55,12 @@ class Source:
             try:
                 parsed = parse(entry)
             except InputError as error:
-                self.reject(entry.line, error)
+                self.reject(entry.place, error)
             else:
                 yield entry, parsed
 
-    def reject(self, line: int, cause: object) -> None:
-        error = InputError(f"{self.path}:{line}: {cause}")
+    def reject(self, place: int | str, cause: object) -> None:
+        error = InputError(f"{self.path}:{place}: {cause}")
         if self.on_error is None:
             raise error from None
         self.on_error(error)
@@ -65,19 +72,22 @@ class Source:
             self.negatives[name.strip()] += 1
         return label
 
-    def id_suffix(self, row_id: str, line: int) -> str:
+    def id_suffix(self, row_id: str, place: str) -> str:
         """What sets an id apart if an earlier entry has it too."""
-        return "" if self._first_lines.setdefault(row_id, line) == line else f"@{line}"
+        return "" if self._first_places.setdefault(row_id, place) == place else f"@{place}"
 
-    def report(self) -> None:
-        if self.negatives:
+    def note(self, remark: str, entry: Entry) -> None:
+        """Count an entry that the report must mention, as in "3 <remark>"."""
+        self._notes[remark] += 1
+        self._first_noted.setdefault(remark, entry.place)
+
+    def report(self, labels: bool = True) -> None:
+        if self.negatives and labels:
             names = ", ".join(f'"{name}" ({rows:,} rows)' for name, rows in self.negatives.items())
             logger.info("%s: read as no relation: %s", self.path, names)
-        if self.misnamed:
+        for remark, count in self._notes.items():
             logger.warning(
-                '%s:%d: an entity\'s "name" is not the text at its "pos" (%d such rows). '
-                "The offsets were used, so check that they are right.",
-                *(self.path, self.misnamed[0], len(self.misnamed)),
+                "%s: %d %s (first at %s)", self.path, count, remark, self._first_noted[remark]
             )
 
 
@@ -94,14 +104,13 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-def line_entries(path: Path) -> Iterator[Entry]:
-    return (Entry(n, line) for n, line in enumerate(read_lines(path), 1) if not line.isspace())
+def line_entries(path: Path, member: str | None = None) -> Iterator[Entry]:
+    lines = enumerate(read_lines(path, member), 1)
+    return (Entry(number, line) for number, line in lines if not line.isspace())
 
 
 def parse_object(line: str) -> dict[str, Any]:
     line = line.lstrip("\ufeff ")  # Files that were joined have byte order marks in the middle.
-    if line.startswith("["):
-        raise InputError("a JSON array, but each line must hold one object. Try: jq -c '.[]'")
     try:
         value = json.loads(line)
         if "\\ud" in line or "\\uD" in line:
@@ -127,6 +136,14 @@ def get_field(record: Any, key: str, kind: type[Parsed]) -> Parsed:
         name: dict[type, str] = {str: "a string", list: "a list", dict: "an object"}
         raise InputError(f'"{key}" must be {name[kind]}, not {value!r:.40}.')
     return value
+
+
+def get_list(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    """An optional list of objects."""
+    items = [] if record.get(key) is None else get_field(record, key, list)
+    if not all(isinstance(item, dict) for item in items):
+        raise InputError(f'"{key}" must be a list of objects.')
+    return items
 
 
 def get_name(record: dict[str, Any], key: str, default: object = "") -> str:

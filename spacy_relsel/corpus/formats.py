@@ -1,8 +1,7 @@
-"""Which format a file is in, and reading and writing a corpus in any of them."""
+"""Reading and writing a corpus in any format."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,31 +12,51 @@ from spacy.util import minibatch
 
 from ..errors import InputError
 from ..files import kind_of, write_lines
-from . import docbin, doccano, opennre, riedel, semeval, sheet
-from .entries import Entry, OnError, Source, dump_object, line_entries, logger, parse_object
+from . import (
+    brat,
+    docbin,
+    doccano,
+    docred,
+    fewrel,
+    label_studio,
+    opennre,
+    prodigy,
+    riedel,
+    semeval,
+    sheet,
+    spert,
+    tacred,
+)
+from .detection import NoCorpus, detect_format
+from .entries import OnError, Source, dump_object, line_entries, logger
 from .language import widen_cache
-from .rows import Parse, read_rows
-from .tables import TABLES, MissingColumns
+from .passages import read_passages
+from .records import JSON, record_entries
+from .rows import RowFormat, read_rows
+from .tables import MissingColumns
 
-Formats = dict[str, tuple[Callable[[Path], Iterator[Entry]], Parse]]
-
-ROW_FORMATS: Formats = {
-    "opennre": (line_entries, opennre.parse),
-    "riedel": (line_entries, riedel.parse),
-    "semeval": (semeval.entries, semeval.parse),
-    "table": (sheet.entries, sheet.parse),
+ROW_FORMATS = {
+    "opennre": RowFormat(record_entries, opennre.parse),
+    "tacred": RowFormat(tacred.entries, tacred.parse),
+    "fewrel": RowFormat(record_entries, fewrel.parse),
+    "riedel": RowFormat(line_entries, riedel.parse),
+    "semeval": RowFormat(semeval.entries, semeval.parse),
+    "table": RowFormat(sheet.entries, sheet.parse),
 }
-PAIR_FORMATS: Formats = {  # the same, where only the pairs matter
+PAIR_FORMATS = {  # the same, where only the pairs matter
     **ROW_FORMATS,
-    "opennre": (line_entries, partial(opennre.parse, labelled=False)),
-    "table": (partial(sheet.entries, labelled=False), sheet.parse),
+    "opennre": RowFormat(record_entries, partial(opennre.parse, labelled=False)),
+    "table": RowFormat(partial(sheet.entries, labelled=False), sheet.parse),
+}
+PASSAGE_FORMATS = {
+    "doccano": doccano.FORMAT,
+    "prodigy": prodigy.FORMAT,
+    "label-studio": label_studio.FORMAT,
+    "brat": brat.FORMAT,
+    "docred": docred.FORMAT,
+    "spert": spert.FORMAT,
 }
 WRITTEN = ("spacy", "opennre", "doccano")
-JSON = (".jsonl", ".json", ".ndjson")
-
-
-class NoCorpus(InputError):
-    """The file can be read, but it isn't in a corpus format."""
 
 
 def read_corpus(
@@ -57,17 +76,17 @@ def read_corpus(
     nlp = spacy.blank("en") if nlp is None else nlp
     widen_cache(nlp)
     if format in ROW_FORMATS:
-        entries, parse = (ROW_FORMATS if labelled else PAIR_FORMATS)[format]
-        docs = read_rows(source, entries(source.path), parse, nlp)
+        docs = read_rows(source, (ROW_FORMATS if labelled else PAIR_FORMATS)[format], nlp)
+    elif format in PASSAGE_FORMATS:
+        docs = read_passages(source, PASSAGE_FORMATS[format], nlp)
     else:
-        docs = (docbin if format == "spacy" else doccano).read(source, nlp)
+        docs = docbin.read(source, nlp)
     doc = None
     for doc in docs:
         yield doc
+    source.report(labels=labelled)
     if doc is None:
         raise InputError(f"{path}: has no usable rows.")
-    if labelled:
-        source.report()
 
 
 def write_corpus(docs: Iterable[Doc], path: str | Path, format: str | None = None) -> None:
@@ -91,9 +110,9 @@ def write_corpus(docs: Iterable[Doc], path: str | Path, format: str | None = Non
 def encode(docs: Sequence[tuple[str, Doc]], format: str) -> DocBin | list[str]:
     """Named docs as a part of a file, for `write_parts`. Rows without an id get the doc's name."""
     if format == "spacy":
-        return DocBin(store_user_data=True, docs=(doc for _, doc in docs))
+        return docbin.pack(doc for _, doc in docs)
     if format == "doccano":
-        return [dump_object(doccano.to_record(doc)) for _, doc in docs]
+        return [dump_object(doccano.with_metadata(doccano.to_record(doc))) for _, doc in docs]
     return ["".join(opennre.to_lines(doc, name)) for name, doc in docs]
 
 
@@ -125,56 +144,3 @@ def is_corpus(path: str | Path, labelled: bool = True) -> bool:
     except (NoCorpus, MissingColumns):
         return False
     return True
-
-
-def detect_format(path: Path, labelled: bool = True) -> str:
-    """The format by the file's content, since OpenNRE's own JSON lines come as .txt."""
-    if path.is_dir():
-        if any(path.rglob("*.spacy")):
-            return "spacy"
-        raise NoCorpus(f"{path}: is a folder without .spacy files. Name a corpus file.")
-    if kind_of(path) == ".spacy":
-        return "spacy"
-    if kind_of(path) not in (".xlsx", ".xls", ".ods"):
-        lines = [entry.value for entry in islice(line_entries(path), 20)]
-        if not lines:
-            raise InputError(f"{path}: is empty.")
-        if kind_of(path) in JSON or lines[0].lstrip().startswith('{"'):
-            return _json_format(path, lines)
-        if any(map(semeval.looks_like, lines)):
-            return "semeval"
-        if any(riedel.END in line for line in lines):
-            return "riedel"
-    try:
-        sheet.open_table(path, labelled)
-    except MissingColumns:
-        if kind_of(path) in TABLES:
-            raise
-        if all(map(riedel.looks_like, lines)):
-            return "riedel"
-        raise NoCorpus(
-            f"{path}: not a corpus in OpenNRE, Riedel, SemEval, doccano, table or .spacy format. "
-            "To label raw texts, use relsel distant."
-        ) from None
-    return "table"
-
-
-def _json_format(path: Path, lines: Sequence[str]) -> str:
-    errors: list[InputError] = []
-    source = Source(path, errors.append)
-    entries = islice(line_entries(path), len(lines))
-    keys = {
-        key
-        for _, record in source.parse(entries, lambda e: parse_object(e.value))
-        for key in record
-    }
-    if "h" in keys or "t" in keys:
-        return "opennre"
-    if "relations" in keys:
-        return "doccano"
-    if errors:
-        raise errors[0]
-    raise NoCorpus(
-        f'{path}: has neither OpenNRE\'s fields "h" and "t" nor doccano\'s "entities" and '
-        f'"relations", but {", ".join(sorted(keys)):.100}.'
-    )

@@ -1,21 +1,30 @@
 """Known names, found in running text."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
+from spacy.attrs import IDX
 from spacy.tokens import Doc, Span
 
 from ..files import compose
-from .offsets import ENTITY
+from ..relation import find
+from ..sentences import sentence_starts
+from .offsets import ENTITY, UNSPACED, mark_sentences
 
 Name = tuple[str, str, str]  # as it is written, its type, its entity's id
 
-_PIECE = re.compile(r"[^\W_]+|[^\w\s]")
+SHORTEST_PART = 3  # characters in a name that a token is split for: the T in AT&T is none
+
+_PIECE = re.compile(rf"[^\W_{UNSPACED}]+|[^\s_]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _TRIM = re.compile(r"^the\s+|\s*['’]s?$", re.IGNORECASE)
 
 
 class NameFinder:
-    """Finds whole-token names, the longest first. A million names take no longer than ten.
+    """Finds names that are whole words, the longest first. A million names take no longer than ten.
 
     Spacing and the kind of apostrophe don't count. Case does: "Apple" is found in "APPLE" but
     not in "apple", unless the name or the whole text is in lower case.
@@ -35,22 +44,30 @@ class NameFinder:
                     self._longest[pieces[0]] = len(pieces)
 
     def __call__(self, doc: Doc) -> list[Span]:
-        """The names in text order, none overlapping. `kb_id_` is empty where it is in doubt."""
+        """The names in text order, none overlapping. `kb_id_` is empty where it is in doubt.
+
+        A token that holds more than a name, such as "Inc." for "Acme Inc", is split in the doc.
+        """
         text = doc.text
         caseless = text.islower()
-        spans: list[Span] = []
+        mentions = []
+        cuts: set[int] = set()
         seen: set[str] = set()
         reached = 0
         for start, end, names in self._matches(text):
-            span = doc.char_span(start, end) if start >= reached else None
-            if span is None or _is_function_word(span):
+            if start < reached:
                 continue
-            found = text[start:end]
+            span, found = doc.char_span(start, end), text[start:end]
+            if _is_function_word(span) if span else not _can_part(doc, text, start, end):
+                continue
             if fitting := [name for name in names if caseless or _case_fits(name[0], found)]:
                 kind, entity_id = _choose(fitting, found, seen)
-                spans.append(Span(doc, span.start, span.end, kind or ENTITY, kb_id=entity_id))
+                mentions.append((start, end, kind or ENTITY, entity_id))
+                cuts.update(() if span else (start, end))
                 reached = end
-        return spans
+        if cuts:
+            _split_tokens(doc, cuts)
+        return [find(doc, mention) for mention in mentions]
 
     def link(self, spans: Iterable[Span]) -> list[Span]:
         """Another recogniser's entities, with the id of each whose name is known."""
@@ -92,6 +109,44 @@ def _case_fits(name: str, found: str) -> bool:
     if found == name or name.islower():
         return True
     return not (found if name.isupper() else found[1:]).islower()
+
+
+def _can_part(doc: Doc, text: str, start: int, end: int) -> bool:
+    """Whether a name that the tokenizer has joined to its neighbours is still a word of its own."""
+    tokens, name = find(doc, (start, end, "", "")), text[start:end]
+    if unicodedata.category(text[end : end + 1] or " ").startswith("M"):  # A vowel sign follows.
+        return False
+    if _UNSPACED.search(text[max(start - 1, 0) : end + 1]):
+        return True
+    if (
+        len(name) < SHORTEST_PART
+        or name.isdigit()
+        or any(t.like_url or t.like_email for t in tokens)
+    ):
+        return False
+    before = text[start - 1] if start > tokens.start_char else " "
+    return before not in "'’" and not unicodedata.category(before).startswith("M")  # O'Hare
+
+
+def _split_tokens(doc: Doc, cuts: set[int]) -> None:
+    """Split at these characters. The full stop that "Inc." loses ends no sentence."""
+    within = defaultdict(list)
+    edges = doc.to_array(IDX)
+    for cut in sorted(cuts):
+        token = doc[int(edges.searchsorted(cut, "right")) - 1]
+        if token.idx < cut < token.idx + len(token):
+            within[token.i].append(cut - token.idx)
+    starts = sentence_starts(doc)
+    for following in (doc[i + 1] for i in within if doc[i].text[-1] == "." and i + 1 < len(doc)):
+        starts[following.i] |= following.is_title and following.is_stop  # "... Elizabeth I. She"
+    with doc.retokenize() as retokenizer:
+        for index, offsets in within.items():
+            token = doc[index]
+            words = [token.text[a:b] for a, b in pairwise([0, *offsets, len(token)])]
+            head = (token, 0) if token.head == token else token.head
+            retokenizer.split(token, words, [head, *[(token, 0)] * len(offsets)])
+    if not doc.has_annotation("DEP"):
+        mark_sentences(doc, edges[starts].tolist())
 
 
 def _is_function_word(span: Span) -> bool:

@@ -18,6 +18,11 @@ from ..sentences import sentence_starts
 
 ENTITY = "ENTITY"  # the type of an entity that is given none
 _TRIED = 200  # places of a name in one sentence
+# Scripts that put no space between words, or before a word's particles: Thai and Lao, Myanmar,
+# Khmer, kana, Han and Hangul.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff"
+UNSPACED += "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 
 Place = tuple[int, int]
 
@@ -37,12 +42,20 @@ def make_doc(
     if any(span is None for span in spans):
         doc = _split(doc, {edge for mention in distinct for edge in mention[:2]})
         spans = [doc.char_span(*mention) for mention in distinct]
-    if sentence and len(doc):
-        starts: Any = np.full(len(doc), -1)
-        starts[0] = 1
-        doc.from_array(SENT_START, starts.astype(np.uint64))
+    if sentence:
+        mark_sentences(doc, [0])
     set_mentions(doc, spans)
     return doc
+
+
+def mark_sentences(doc: Doc, characters: Sequence[int]) -> None:
+    """Let sentences start at these characters, and nowhere else."""
+    if len(doc):
+        starts: Any = np.full(len(doc), -1)
+        starts[0] = 1
+        if len(characters) > 1:
+            starts[np.isin(doc.to_array(IDX), characters)] = 1
+        doc.from_array(SENT_START, starts.astype(np.uint64))
 
 
 def token_array(doc: Doc) -> np.ndarray:
@@ -55,8 +68,8 @@ def sentence_edges(doc: Doc) -> list[int]:
     return doc.to_array(IDX)[sentence_starts(doc)].tolist()
 
 
-def check_place(nlp: Language, text: str, start: int, end: int) -> Place:
-    """Character offsets without the white space at their edges. They must not cut a word."""
+def trimmed(text: str, start: int, end: int) -> Place:
+    """Character offsets without the white space at their edges."""
     if not 0 <= start < end <= len(text):
         raise InputError(
             f"the offsets {start}-{end} mark nothing in a text of {len(text)} characters. "
@@ -65,9 +78,16 @@ def check_place(nlp: Language, text: str, start: int, end: int) -> Place:
     name = text[start:end]
     if name.isspace():
         raise InputError(f"the offsets {start}-{end} mark only white space.")
-    start, end = end - len(name.lstrip()), start + len(name.rstrip())
+    return end - len(name.lstrip()), start + len(name.rstrip())
+
+
+def check_place(nlp: Language, text: str, start: int, end: int) -> Place:
+    """`trimmed` offsets, which must not cut a word."""
+    name = text[start:end]
+    start, end = trimmed(text, start, end)
     for edge in (start, end):
-        if 0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum():
+        around = text[edge - 1 : edge + 1] if 0 < edge < len(text) else ""
+        if around.isalnum() and not _UNSPACED.search(around):
             before = text[max(edge - 40, 0) : edge].split()[-1]
             word = before + text[edge : edge + 40].split()[0]
             if all(token.idx != len(before) for token in nlp.tokenizer(word)):
@@ -85,25 +105,28 @@ def composed_offset(text: str, offset: int) -> int:
 
 def locate(text: str, head: str, tail: str) -> tuple[Place, Place]:
     """Where two names stand in a sentence: of several places, those closest to each other."""
+    return closest(product(find_name(text, head), find_name(text, tail)))
 
+
+def closest(pairs: Iterable[tuple[Place, Place]]) -> tuple[Place, Place]:
     def distance(pair: tuple[Place, Place]) -> tuple[bool, bool, int]:
         gap = max(pair[0][0], pair[1][0]) - min(pair[0][1], pair[1][1])
         return pair[0] == pair[1], gap < 0, gap
 
-    return min(product(_places(text, head)[:_TRIED], _places(text, tail)[:_TRIED]), key=distance)
+    return min(pairs, key=distance)
 
 
-def _places(text: str, name: str) -> Sequence[Place]:
+def find_name(text: str, name: str) -> list[Place]:
     """A name's places as whole words: as it is written or else in any case and spacing."""
     if not name:
         raise InputError("the head or the tail is empty.")
     exact = list(_find_all(text, name))
     if whole := [place for place in exact if _is_whole(text, *place)]:
-        return whole
+        return whole[:_TRIED]
     pattern = r"[\s_]+".join(map(re.escape, re.split(r"[\s_]+", name)))
     loose = (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
     if places := [place for place in loose if _is_whole(text, *place)] or exact:
-        return places
+        return places[:_TRIED]
     raise InputError(f'"{name:.60}" is not in the sentence. Write it as it stands there.')
 
 

@@ -8,7 +8,8 @@ from ..errors import InputError
 from ..files import compose
 from .entries import Entry
 from .offsets import ENTITY, check_place, locate
-from .rows import Row, mention, unescape
+from .rows import Row, mention
+from .tokens import unescape
 
 END = "###END###"
 _JOINT = re.compile(r"(?<=\S)_(?=\S)")

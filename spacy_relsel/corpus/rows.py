@@ -1,7 +1,7 @@
 """Formats with a row for each pair of entities: rows that share a sentence become one `Doc`."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
@@ -15,11 +15,7 @@ from .offsets import make_doc, token_array
 
 TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
 
-_ESCAPES = {
-    **{"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"},
-    **{"``": '"', "''": '"', "\\/": "/", "\\*": "*"},
-}
-_ESCAPE = re.compile(r"(?<![^\s_])(?:-[lr][rsc]b-|``|'')(?![^\s_])|\\[/*]", re.IGNORECASE)
+MISNAMED = "rows name an entity that is not the text at its offsets, which were used: check them"
 
 
 class Row(NamedTuple):
@@ -34,35 +30,35 @@ class Row(NamedTuple):
     misnamed: bool = False  # the file's name for an entity isn't the text at its offsets
 
 
-Parse = Callable[[Entry, Language], Sequence[Row]]
+class RowFormat(NamedTuple):
+    entries: Callable[[Path], Iterator[Entry]]
+    parse: Callable[[Entry, Language], Sequence[Row]]
 
 
 def parse_rows(
-    source: Source, entries: Iterable[Entry], parse: Parse, nlp: Language
+    source: Source, format: RowFormat, nlp: Language
 ) -> Iterator[tuple[Entry, list[tuple[Row, str, str]]]]:
     """Each entry's rows, with their clean label and an id that no other entry has."""
 
     def identify(entry: Entry) -> list[tuple[Row, str, str]]:
-        rows = parse(entry, nlp)
+        rows = format.parse(entry, nlp)
         own = rows[0].id  # A row with another id isn't in the file, but follows from one.
-        suffix = source.id_suffix(own, entry.line)
+        suffix = source.id_suffix(own, entry.place)
         if rows[0].misnamed:
-            source.misnamed.append(entry.line)
+            source.note(MISNAMED, entry)
         return [
             (row, source.label(row.label) if row.id == own else row.label, row.id + suffix)
             for row in rows
         ]
 
-    return source.parse(entries, identify)
+    return source.parse(format.entries(source.path), identify)
 
 
-def read_rows(
-    source: Source, entries: Iterable[Entry], parse: Parse, nlp: Language
-) -> Iterator[Doc]:
+def read_rows(source: Source, format: RowFormat, nlp: Language) -> Iterator[Doc]:
     """A partly labelled Doc for each sentence, in the order of their first rows."""
     sentences: dict[str, list[Record]] = {}
     tokenised = True
-    for _, rows in parse_rows(source, entries, parse, nlp):
+    for _, rows in parse_rows(source, format, nlp):
         for row, label, row_id in rows:
             sentences.setdefault(row.text, []).append((row.head, row.tail, label, 1.0, row_id))
             tokenised &= row.tokenised
@@ -81,13 +77,6 @@ def read_rows(
 def mention(start: int, end: int, kind: str, entity_id: str) -> Mention:
     """A mention whose strings are shared with its like: a corpus repeats them endlessly."""
     return start, end, intern(kind), intern(entity_id)
-
-
-def unescape(text: str) -> str:
-    """Undo the Penn Treebank's spellings of brackets, quotes and slashes."""
-    if "``" in text or "''" in text or "\\" in text or "B-" in text or "b-" in text:
-        return _ESCAPE.sub(lambda match: _ESCAPES[match[0].lower()], text)
-    return text
 
 
 def unlisted_pairs(doc: Doc, records: Sequence[Record], name: str) -> Iterator[Record]:

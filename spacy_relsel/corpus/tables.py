@@ -6,16 +6,18 @@ import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..files import compose, creating, kind_of
-from .cells import BadQuotes, Reading, readings, write_workbook
-from .entries import Entry
+from . import parquet
+from .cells import BINARY_TABLES, BadQuotes, Reading, readings, write_workbook
+from .entries import Entry, logger
 
-TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods")
+TABLES = (".csv", ".tsv", ".tab", *BINARY_TABLES)
+WRITTEN_TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".parquet")
 HEADER_WITHIN = 50  # rows that aren't empty
 
 Columns = Collection[str] | Mapping[str, Sequence[str]]  # names, or names with their synonyms
@@ -31,7 +33,7 @@ class MissingColumns(InputError):
 def read_table(
     path: str | Path, columns: Columns, optional: Columns = ()
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Stream the rows of a CSV, TSV or xlsx file as (line, cells by column).
+    """Stream the rows of a CSV, TSV, xlsx or Parquet file as (line, cells by column).
 
     Cells are strings, trimmed and composed. An optional column that is absent gives "", and
     columns that weren't asked for come under their own names, as `column_key` spells them.
@@ -40,13 +42,21 @@ def read_table(
 
 
 def write_table(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Write CSV, or TSV or xlsx by the name. No string turns into a formula in a spreadsheet."""
+    """Write the format that the name says. No string turns into a formula in a spreadsheet."""
     path = Path(path)
+    check_table_name(path)
+    if kind_of(path) == ".parquet":
+        return parquet.write_rows(path, header, rows)
     if kind_of(path) == ".xlsx":
         return write_workbook(path, chain([header], rows))
-    with creating(path) as file, io.TextIOWrapper(file, "utf-8-sig", newline="") as text:
-        writer = csv.writer(text, delimiter="\t" if kind_of(path) == ".tsv" else ",")
+    with creating(path) as file, io.TextIOWrapper(file, "utf-8-sig", "replace", newline="") as text:
+        writer = csv.writer(text, delimiter="," if kind_of(path) == ".csv" else "\t")
         writer.writerows(map(_escape, row) for row in chain([header], rows))
+
+
+def check_table_name(path: Path) -> None:
+    if kind_of(path) not in WRITTEN_TABLES:
+        raise InputError(f"{path}: a table is written as one of {', '.join(WRITTEN_TABLES)}.")
 
 
 def column_key(name: str) -> str:
@@ -55,8 +65,14 @@ def column_key(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
+class _Sheet(NamedTuple):
+    reading: Reading
+    header: Entry  # at line 0 if there is none
+    names: list[str]
+
+
 class Table:
-    """A file with its separator or sheet, and its header, worked out.
+    """A file with its separator or sheets, and its header, worked out.
 
     If there is no header, `guess` may name the columns from the first rows.
     """
@@ -65,75 +81,124 @@ class Table:
         self, path: Path, columns: Columns, optional: Columns = (), guess: Guess | None = None
     ) -> None:
         self.path = path
-        required = _synonyms(columns)
-        self._wanted = {**required, **_synonyms(optional)}
-        self._readings = readings(path)
-        samples = [_sample(reading) for reading in self._readings]
-        # Each row that might be the header: the more columns it names, the better.
-        ranked = [
-            (len(required.keys() & names), len(self._wanted.keys() & names), -row.line, -i, row)
-            for i, sample in enumerate(samples)
-            for row in sample
-            for names in [self._names(row.value)]
-        ]
-        if not ranked:
+        self._required = _synonyms(columns)
+        self._wanted = {**self._required, **_synonyms(optional)}
+        samples = [(each, sample) for each in readings(path) if (sample := _sample(each))]
+        if not samples:
             raise InputError(f"{path}: is empty.")
-        found, *_, index, self._header = max(
-            ranked, key=lambda rank: (*rank[:3], len(rank[4].value), rank[3])
-        )
-        self.index, self.names = -index, self._names(self._header.value)
-        if found < len(required):
-            missing = [name for name in required if name not in self.names]
-            self._do_without_header(samples, guess, missing, list(required))
-        if twice := [name for name in self._wanted if self.names.count(name) > 1]:
-            raise InputError(f'{path}:{self._header.line}: two columns are named "{twice[0]}".')
-        if kind_of(path) != ".xlsx" and self.index == 0:
-            try:
-                deque(self._readings[0](), maxlen=0)
-            except BadQuotes:
-                self.index = 1
+        candidates = [self._find_header(*each) for each in samples]
+        self._sheets = [sheet for sheet in candidates if not self._missing(sheet)]
+        if not self._sheets:
+            self._sheets = self._without_header(samples, guess, max(candidates, key=self._rank))
+        if not self._sheets[0].reading.sheet:  # The readings are rival ways to part the cells.
+            self._sheets = [self._best_dialect()]
+        read = {sheet.reading for sheet in self._sheets}
+        self._skipped = [each.sheet for each, _ in samples if each.sheet and each not in read]
+        for sheet in self._sheets:
+            if twice := [name for name in self._wanted if sheet.names.count(name) > 1]:
+                raise InputError(f'{path}:{sheet.header.line}: two columns are named "{twice[0]}".')
+
+    @property
+    def names(self) -> list[str]:
+        return self._sheets[0].names
 
     @property
     def has_header(self) -> bool:
-        return self._header.line > 0
+        return self._sheets[0].header.line > 0
+
+    @property
+    def first_name(self) -> str:
+        """The name of the first sheet that is read, whose entries have no `part`."""
+        return self._sheets[0].reading.sheet
 
     def entries(self) -> Iterator[Entry]:
-        """The rows below the header, without empty ones and repeats of the header."""
-        blank, names = dict.fromkeys(chain(self._wanted, self.names), ""), self.names
-        header = _clean(self._header.value)
-        for line, raw, length in self._readings[self.index]():
-            cells = _clean(raw)
-            if line <= self._header.line or not any(cells) or cells == header:
+        """The rows of every sheet that has the header, without empty ones and repeats of it."""
+        for name in self._skipped:
+            needed = ", ".join(self._required)
+            logger.warning(
+                '%s: sheet "%s" is left out: it has no header with %s', self.path, name, needed
+            )
+        for number, sheet in enumerate(self._sheets):
+            yield from self._rows(sheet, sheet.reading.sheet if number else "")
+
+    def _rows(self, sheet: _Sheet, part: str) -> Iterator[Entry]:
+        blank, names = dict.fromkeys(chain(self._wanted, sheet.names), ""), sheet.names
+        is_escaped = kind_of(self.path) not in BINARY_TABLES
+        header = _clean(sheet.header.value, is_escaped)
+        for line, raw, length, _ in sheet.reading.rows():
+            cells = _clean(raw, is_escaped)
+            if line <= sheet.header.line or not any(cells) or cells == header:
                 continue
-            if any(cells[len(names) :]):
-                raise InputError(
-                    f"{self.path}:{line}: {len(cells)} cells under {len(names)} columns. "
-                    "Put a cell that holds the separator in quotes."
-                )
             row = blank.copy()
             row.update(zip(names, cells, strict=False))
-            yield Entry(line, row, length)
+            entry = Entry(line, row, length, part)
+            # In a workbook, a cell beyond the header is a note, and can't have shifted the others.
+            if any(cells[len(names) :]) and not sheet.reading.sheet:
+                raise InputError(
+                    f"{self.path}:{entry.place}: {len(cells)} cells under {len(names)} columns. "
+                    "Put a cell that holds the separator in quotes."
+                )
+            yield entry
 
-    def _names(self, cells: Sequence[str]) -> list[str]:
-        """A header's cells as column names. A column's own name goes before its synonyms."""
+    def _find_header(self, reading: Reading, sample: list[Entry]) -> _Sheet:
+        """The row that names the most columns."""
+        sheets = (_Sheet(reading, row, self._names(row.value)) for row in sample)
+        header = max(sheets, key=self._rank).header
+        below = [row.value for row in sample if row.line > header.line]
+        return _Sheet(reading, header, self._names(header.value, _columns_of_numbers(below)))
+
+    def _rank(self, sheet: _Sheet) -> tuple[int, ...]:
+        named = len(self._wanted.keys() & sheet.names)
+        return -len(self._missing(sheet)), named, -sheet.header.line, len(sheet.names)
+
+    def _missing(self, sheet: _Sheet) -> list[str]:
+        return [name for name in self._required if name not in sheet.names]
+
+    def _names(self, cells: Sequence[str], numbers: Collection[int] = ()) -> list[str]:
+        """A header's cells as column names.
+
+        A column's own name goes before its synonyms, and words go before the columns of `numbers`:
+        "e1" may be the first entity, or the offset at which it ends.
+        """
         keys = [column_key(cell[:100]) for cell in cells]
+        present = set(keys)
         for name, synonyms in self._wanted.items():
-            key = next((key for key in synonyms if key in keys), None)
-            keys = [name if other == key else other for other in keys]
+            found = [key for key in synonyms if key in present]
+            if name in self._required and name not in found:
+                found.sort(key=lambda key: keys.index(key) in numbers)  # noqa: B023
+            if found:
+                keys = [name if key == found[0] else key for key in keys]
+                present = set(keys)
         return keys
 
-    def _do_without_header(
-        self, samples: list[list[Entry]], guess: Guess | None, missing: list[str], needed: list[str]
-    ) -> None:
-        for index, sample in enumerate(samples):
-            if guess and missing == needed and (names := guess([row.value for row in sample])):
-                self.index, self.names, self._header = index, names, Entry(0, [])
-                return
+    def _best_dialect(self) -> _Sheet:
+        best = max(self._sheets, key=self._rank)
+        rivals = [sheet for sheet in self._sheets if sheet.names == best.names]
+        if len(rivals) > 1:  # tabs, with and without quotes
+            try:
+                deque(best.reading.rows(), maxlen=0)
+            except BadQuotes:
+                return rivals[1]
+        return best
+
+    def _without_header(
+        self, samples: list[tuple[Reading, list[Entry]]], guess: Guess | None, best: _Sheet
+    ) -> list[_Sheet]:
+        missing = self._missing(best)
+        if guess and len(missing) == len(self._required):
+            guessed = ((each, guess([row.value for row in sample])) for each, sample in samples)
+            if sheets := [_Sheet(each, Entry(0, []), names) for each, names in guessed if names]:
+                return sheets
         raise MissingColumns(
             f'{self.path}: has no column "{missing[0]}". The header must name '
-            f"{', '.join(needed)}; line {self._header.line} has "
-            f"{', '.join(filter(None, self._header.value)):.100}."
+            f"{', '.join(self._required)}; line {best.header.line} has "
+            f"{', '.join(filter(None, best.header.value)):.100}."
         )
+
+
+def _columns_of_numbers(rows: list[list[str]]) -> set[int]:
+    columns = enumerate(zip_longest(*rows, fillvalue=""))
+    return {i for i, cells in columns if re.fullmatch(r"[\d\s.-]*", "".join(cells))}
 
 
 def _synonyms(columns: Columns) -> dict[str, list[str]]:
@@ -144,17 +209,19 @@ def _synonyms(columns: Columns) -> dict[str, list[str]]:
 def _sample(reading: Reading) -> list[Entry]:
     rows: list[Entry] = []
     with suppress(BadQuotes):
-        for row in islice((row for row in reading() if "".join(row.value).strip()), HEADER_WITHIN):
+        for row in islice(
+            (row for row in reading.rows() if "".join(row.value).strip()), HEADER_WITHIN
+        ):
             rows.append(row)  # The rows before a bad one count.
     return rows
 
 
-def _clean(cells: Sequence[str]) -> list[str]:
+def _clean(cells: Sequence[str], is_escaped: bool) -> list[str]:
     cells = [cell.strip() for cell in cells]
     joined = "".join(cells)
     if not joined.isascii():
         cells = [compose(cell).lstrip("\ufeff") for cell in cells]
-    if "'" in joined:
+    if is_escaped and "'" in joined:
         cells = [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
     return cells
 

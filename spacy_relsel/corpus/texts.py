@@ -1,77 +1,102 @@
 """Raw texts, streamed from plain text, JSON lines, tables and folders of these."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import compose, kind_of, read_lines
-from .entries import Entry, Source, get_field, get_name, line_entries, logger, parse_object
-from .formats import JSON
-from .tables import TABLES, read_table
+from ..files import compose, files_within, kind_of, read_lines, readable
+from .entries import Entry, Source, get_field, get_name, line_entries, logger
+from .records import JSON, as_record, layout, record_entries
+from .tables import TABLES, Table
 
 SUFFIXES = (".txt", ".text", ".md", *JSON, *TABLES)
+UNITS = ("line", "paragraph", "file")
+WIDEST = 130  # characters in a hard-wrapped line
 PARAGRAPH = 20_000  # characters after which a hard-wrapped text ends with the next sentence
 
+_STOP = re.compile(r"[.!?](?!\w)")
 _SENTENCE_END = re.compile(r"[.!?…][\s\"'»«”’)]*$")
 
 
-def read_texts(path: str | Path) -> Iterator[tuple[str, str]]:
-    """Each text with its id: the file's own `id`, or else its line, after its name in a folder."""
+def read_texts(path: str | Path, per: str | None = None) -> Iterator[tuple[str, str]]:
+    """Each text with its id: the file's own `id`, or else its line, after its name in a folder.
+
+    In plain text, there is one `per` line, paragraph or file. By default that is a line, unless
+    the file is hard-wrapped.
+    """
     path = Path(path)
     found = False
-    for file in _files(path) if path.is_dir() else [path]:
-        prefix = f"{file.relative_to(path).as_posix()}:" if path.is_dir() else ""
-        for line, text_id, text in _read_file(file):
-            found = found or bool(text.strip())
-            yield text_id or f"{prefix}{line}", compose(text)
+    for text_id, text in read_files(text_files(path) if path.is_dir() else [path], path, per):
+        found = found or bool(text.strip())
+        yield text_id, text
     if not found:
         raise InputError(f"{path}: holds no text.")
 
 
-def _files(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.is_file() and not any(p[0] in ".~" for p in file.relative_to(folder).parts)
-    ]
-    if others := [file.name for file in files if kind_of(file) not in SUFFIXES]:
-        logger.info("%s: skipped %d files of other kinds (%s)", folder, len(others), others[0])
-    return [file for file in files if kind_of(file) in SUFFIXES]
+def read_files(
+    files: Iterable[Path], root: Path, per: str | None = None
+) -> Iterator[tuple[str, str]]:
+    """`read_texts` for some files of the folder `root`."""
+    if per not in (None, *UNITS):
+        raise InputError(f'There is one text per {" or ".join(UNITS)}, not per "{per}".')
+    for file in files:
+        prefix = "" if file == root else f"{readable(file.relative_to(root).as_posix())}:"
+        for place, text_id, text in _read_file(file, per):
+            yield text_id or f"{prefix}{place}", compose(text)
 
 
-def _read_file(path: Path) -> Iterator[tuple[int, str, str]]:
+def text_files(folder: Path, also: Collection[str] = ()) -> list[Path]:
+    """The files of texts, and those whose suffixes are `also` wanted. The others are reported."""
+    files, kinds = files_within(folder), (*SUFFIXES, *also)
+    if others := [file.name for file in files if kind_of(file) not in kinds]:
+        names = ", ".join(others[:10])
+        logger.warning("%s: skipped %d files of other kinds (%s)", folder, len(others), names)
+    return [file for file in files if kind_of(file) in kinds]
+
+
+def _read_file(path: Path, per: str | None) -> Iterator[tuple[int | str, str, str]]:
     if kind_of(path) in TABLES:
-        rows = read_table(path, {"text": ["sentence", "content", "body", "document"]}, ["id"])
-        yield from ((line, cells["id"], cells["text"]) for line, cells in rows)
-    elif kind_of(path) in JSON:
-        yield from (text for _, text in Source(path).parse(line_entries(path), _parse_json))
-    elif _is_wrapped(path):
-        logger.info("%s: is hard-wrapped, so each paragraph is a text", path)
+        table = Table(path, {"text": ["sentence", "content", "body", "document"]}, ["id"])
+        yield from ((e.place, e.value["id"], e.value["text"]) for e in table.entries())
+    elif kind_of(path) in JSON or layout(path):
+        yield from (text for _, text in Source(path).parse(record_entries(path), _parse_json))
+    elif per == "file":
+        yield 1, "", "".join(read_lines(path)).strip()
+    elif per == "paragraph" or (per is None and _is_wrapped(path)):
+        if per is None:
+            logger.info("%s: is hard-wrapped, so each paragraph is a text (see --text-per)", path)
         yield from _paragraphs(path)
     else:
         yield from ((entry.line, "", entry.value.strip()) for entry in line_entries(path))
 
 
-def _parse_json(entry: Entry) -> tuple[int, str, str]:
-    record = parse_object(entry.value)
-    return entry.line, get_name(record, "id"), get_field(record, "text", str)
+def _parse_json(entry: Entry) -> tuple[str, str, str]:
+    record = as_record(entry)
+    return entry.place, get_name(record, "id"), get_field(record, "text", str)
 
 
 def _is_wrapped(path: Path) -> bool:
-    """Whether lines are short, and many break off in a sentence that goes on in lower case."""
+    """Whether punctuated sentences run on over lines that broke because they were full.
+
+    Posts and headlines break off in lower case too, but at any length.
+    """
     lines = [line.strip() for line in islice(read_lines(path), 1000)]
     pairs = [(first, second) for first, second in pairwise(lines) if first and second]
-    broken = sum(second[0].islower() and not _SENTENCE_END.search(first) for first, second in pairs)
-    cased = not "".join(lines).islower()
-    return cased and broken > len(pairs) / 5 and sum(len(line) > 130 for line in lines) < broken / 5
+    broken = [(a, b) for a, b in pairs if b[0].islower() and not _SENTENCE_END.search(a)]
+    if len(broken) <= len(pairs) / 5 or "".join(lines).islower():
+        return False
+    width = sorted(len(first) for first, _ in broken)[int(0.7 * len(broken))]
+    full = sum(len(first) + 1 + len(second.split()[0]) > 0.8 * width for first, second in broken)
+    stops = sum(len(_STOP.findall(line)) for line in lines)
+    return width <= WIDEST and full >= 0.8 * len(broken) and stops > len(broken) / 8
 
 
 def _paragraphs(path: Path) -> Iterator[tuple[int, str, str]]:
     lines: list[str] = []
     first = size = 0
-    for number, line, _ in line_entries(path):
+    for number, line, *_ in line_entries(path):
         full = size > PARAGRAPH and (size > 2 * PARAGRAPH or _SENTENCE_END.search(lines[-1]))
         if lines and (full or number > first + len(lines)):
             yield first, "", " ".join(lines)

@@ -7,6 +7,7 @@ from spacy_relsel.corpus.facts import Entity, Facts, read_facts, read_triples
 from spacy_relsel.corpus.names import NameFinder
 from spacy_relsel.errors import InputError
 from spacy_relsel.relation import is_complete
+from spacy_relsel.sentences import sentence_starts
 
 KNOWN = ["New York", "York", "Apple", "Will", "US", "The Beatles", "aspirin", "O'Hare", "Tom_Lee"]
 
@@ -30,6 +31,28 @@ def label(english, triples):
 def test_names_are_found_whole_longest_and_in_a_fitting_case(english, text, found):
     finder = NameFinder((name, "", name) for name in KNOWN)
     assert [span.text for span in finder(english(text))] == found
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "names", "sentences"),
+    [
+        ("en", "Acme Inc. is in Leeds.", ["Acme Inc", "Leeds"], 1),
+        ("en", "Leeds saw Elizabeth I. She and Ada left.", ["Leeds", "Elizabeth I"], 2),
+        ("de", "Sie fuhr Leeds-York.", ["Leeds", "York"], 1),
+        ("zh", "李明出生在北京。", ["李明", "北京"], 1),
+        ("xx", "田中は東京に住む。", ["田中", "東京"], 1),
+        ("xx", "민수는 서울에 산다.", ["민수", "서울"], 1),
+    ],
+)
+def test_names_are_found_whatever_the_tokenizer_joins_them_to(lang, text, names, sentences):
+    doc = spacy.blank(lang)(text)
+    assert [span.text for span in NameFinder((name, "", name) for name in names)(doc)] == names
+    assert (doc.text, sentence_starts(doc).sum()) == (text, sentences)
+
+
+def test_a_part_of_a_word_or_an_address_is_no_name(english):
+    finder = NameFinder((name, "", name) for name in ["T", "Hare", "Leeds", "राम"])
+    assert finder(english("AT&T at O'Hare, www.Leeds.org रामायण")) == []
 
 
 def test_pairs_get_their_facts_or_na_within_a_sentence(label):

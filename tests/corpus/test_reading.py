@@ -7,6 +7,7 @@ import pytest
 from spacy.tokens import DocBin, Span
 
 from spacy_relsel.corpus import is_corpus
+from spacy_relsel.corpus.tables import write_table
 from spacy_relsel.errors import InputError
 from spacy_relsel.relation import get_mentions, get_rows, is_complete
 from spacy_relsel.sentences import sentence_starts
@@ -83,7 +84,7 @@ def test_a_name_that_differs_from_its_offsets_is_reported(save, read, caplog):
     record = tokens("Ada Byron left Turin", [0, 1], [3, 4])
     record["h"]["name"] = "Ada Byron"
     read(save("c.jsonl", [record]))
-    assert 'c.jsonl:1: an entity\'s "name" is not the text' in caplog.text
+    assert "1 rows name an entity that is not the text" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -154,6 +155,25 @@ def test_a_table_s_names_are_found_as_whole_words_closest_to_each_other(save, re
         read(save("c.csv", table + "Ann left;Ann;Bo;met\n"))
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"head": "Ann", "tail": "Rome", "head_start": 0, "head_end": 3, "tail_start": 23},
+        {"head": "Ann", "tail": "Rome", "head_start": 1, "tail_start": 24},  # from 1
+        {"subj": "Ann", "obj": "Rome", "subj_start": 0, "obj_start": 6},  # tokens
+        {"term1": "Ann", "b1": 0, "e1": 3, "term2": "Rome", "b2": 23, "e2": 27},
+        {"e1": 17, "e2": 18, "entity1": "Ann", "entity2": "Rome", "h_pos": "[0, 3]"},
+        {"head_start": 0, "head_end": 3, "tail_start": 23, "tail_end": 27},
+        {"head": "Ann Lee", "tail": "Rome", "head_span": "0-3"},
+    ],
+)
+def test_a_table_s_offsets_say_which_mention_is_meant(tmp_path, read, columns):
+    row = {"sentence": "Ann told Bo, Ann loves Rome", "relation": "loves", **columns}
+    write_table(tmp_path / "c.csv", list(row), [row.values()])
+    [(head, tail, *_)] = get_rows(read(tmp_path / "c.csv")[0])
+    assert (head.start, head.text, tail.text) == (0, "Ann", "Rome")
+
+
 def test_doccano_s_zip_counts_utf_16_units_and_is_complete(tmp_path, read, triples):
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         record = export("😊😊 Ada met Bo", [(5, 9), (13, 15)], [(0, 1, "met")])
@@ -186,7 +206,7 @@ def test_the_rel_component_tutorial_s_corpora_are_read(tmp_path, read, triples, 
     ("name", "content", "cause"),
     [
         ("c.jsonl", "\n", "is empty"),
-        ("c.jsonl", '[{"h": 1}]', "JSON array"),
+        ("c.jsonl", '[{"h": 1}', "not valid JSON"),
         ("c.jsonl", '{"text": "Hello"}', "has neither"),
         ("c.txt", "Just a sentence.", "not a corpus"),
         ("c.csv", "sentence,head,tail,relation\n", "no usable rows"),

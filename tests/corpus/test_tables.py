@@ -1,3 +1,4 @@
+import csv
 import unicodedata
 
 import pytest
@@ -46,6 +47,33 @@ def test_a_workbook_s_table_is_found_on_any_sheet(tmp_path):
     assert cells(tmp_path / "t.xlsx") == EXPECTED
 
 
+def test_every_sheet_with_the_header_is_read_and_the_others_are_named(tmp_path, caplog):
+    workbook = Workbook()
+    sheets = {
+        "A": [["Name", "Home Town"], EXPECTED[0]],
+        "Notes": [["Hello"]],
+        "B": [["home town", "name"], [*EXPECTED[1][::-1], "a note"]],
+    }
+    for name, rows in sheets.items():
+        for row in rows:
+            (workbook[name] if name in workbook else workbook.create_sheet(name)).append(row)
+    workbook.save(tmp_path / "t.xlsx")
+    assert cells(tmp_path / "t.xlsx") == EXPECTED
+    assert 'sheet "Notes" is left out' in caplog.text
+
+
+@pytest.mark.parametrize("name", ["t.xls", "t.ods", "t.html", "t"])
+def test_a_table_is_never_written_under_another_format_s_name(tmp_path, name):
+    with pytest.raises(InputError, match="a table is written as"):
+        write_table(tmp_path / name, ["a"], [])
+
+
+def test_long_cells_are_read_without_changing_the_csv_module_s_limit(save):
+    usual = csv.field_size_limit()
+    assert cells(save("t.csv", f"name,home town\nBo,{'x' * 200_000}")) == [("Bo", "x" * 200_000)]
+    assert csv.field_size_limit() == usual == 131_072
+
+
 def test_quotes_in_an_unquoted_tsv_are_text(save):
     path = save("t.tsv", 'name\thome town\n"Bo" Li\t"Rome\nAl\tOslo\n')
     assert cells(path) == [('"Bo" Li', '"Rome'), ("Al", "Oslo")]
@@ -76,7 +104,7 @@ def test_an_ambiguous_table_gets_its_cause(save, text, cause):
 @given(st.lists(st.text("=+-@'\",;|\t\n aü1", max_size=6).map(str.strip), min_size=1, max_size=5))
 def test_a_written_table_reads_back_unchanged(tmp_path, values):
     rows = [(value, "x") for value in values]
-    for name in "t.csv", "t.tsv", "t.xlsx":
+    for name in "t.csv", "t.tsv", "t.xlsx", "t.parquet":
         write_table(tmp_path / name, ["name", "home town"], rows)
         assert cells(tmp_path / name) == rows
 

@@ -23,6 +23,22 @@ def test_a_hard_wrapped_paragraph_is_a_text(save):
     ]
 
 
+@pytest.mark.parametrize(
+    "posts",
+    [
+        ["Bo has a new book", "sunny in Rome now", "Cy wins again", "just left Acme"],
+        ["Bo has a new book out. Go and get it from any good shop", "lol", "rain", "so tired."] * 5,
+    ],
+)
+def test_posts_are_not_taken_for_wrapped_lines(save, posts):
+    assert [text for _, text in read_texts(save("t.txt", "\n".join(posts)))] == posts
+
+
+@pytest.mark.parametrize(("per", "count"), [("line", 4), ("paragraph", 2), ("file", 1)])
+def test_the_user_can_say_what_a_text_is(save, per, count):
+    assert len(list(read_texts(save("t.txt", "It was\nour Ada.\n\nCy left\nus."), per))) == count
+
+
 def test_a_folder_s_files_are_read_in_order(save, tmp_path):
     save("a.jsonl", [{"text": "One", "id": 9}, {"text": "Two"}])
     save("b/c.csv", "Year,Text\n1860,Three")

@@ -1,12 +1,14 @@
 import json
+import zlib
 
 import pytest
+import srsly
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
-from spacy.tokens import Span
+from spacy.tokens import DocBin, Span
 
-from spacy_relsel.corpus import filter_corpus, write_corpus
+from spacy_relsel.corpus import docbin_parts, filter_corpus, write_corpus
 from spacy_relsel.corpus.tables import write_table
 from spacy_relsel.errors import InputError
 from spacy_relsel.relation import get_records, is_complete, set_relations
@@ -59,6 +61,21 @@ def test_a_complete_doc_stays_complete(complete, tmp_path, read, triples, name):
     [doc] = read(tmp_path / name)
     assert is_complete(doc) and len(doc.ents) == 5
     assert triples([doc]) == triples([complete])
+
+
+def test_a_spacy_file_in_parts_is_a_plain_docbin(complete, english, tmp_path, read, monkeypatch):
+    monkeypatch.setattr(docbin_parts, "PART", 7)
+    docs = [complete, english(""), english("Cy saw Köln.")] * 100
+    write_corpus(docs, tmp_path / "ours.spacy")
+    DocBin(store_user_data=True, docs=docs).to_disk(tmp_path / "theirs.spacy")
+    ours, theirs = (
+        srsly.msgpack_loads(zlib.decompress((tmp_path / f"{name}.spacy").read_bytes()))
+        for name in ("ours", "theirs")
+    )
+    assert ours == theirs
+    again = read(tmp_path / "theirs.spacy")
+    assert [(d.text, len(d.ents)) for d in again] == [(d.text, len(d.ents)) for d in docs]
+    assert srsly.msgpack.msgpack_decoders.entry_points
 
 
 def test_a_failed_run_leaves_the_old_output(complete, save, tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import InputError
+from ...files import files_within
 from .book import Book, assemble
 from .chapters import Chapter
 from .epub import read_epub
@@ -52,10 +53,8 @@ def find_books(paths: Iterable[Path], skip: Path | None = None) -> list[Path]:
 def _books_within(folder: Path, skip: Path | None) -> list[Path]:
     files = [
         file
-        for file in sorted(folder.rglob("*"))
-        if file.is_file()
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-        and not (skip and file.resolve().is_relative_to(skip.resolve()))
+        for file in files_within(folder)
+        if not (skip and file.resolve().is_relative_to(skip.resolve()))
         and not (file.parent != folder and (file.parent / RESULTS).exists())
     ]
     if others := [file.name for file in files if file.suffix.lower() not in READERS]:

@@ -1,0 +1,27 @@
+"""SpERT's sentences, the form in which CoNLL04, SciERC and ADE are mostly passed on."""
+
+from typing import Any
+
+from spacy.language import Language
+
+from .entries import Entry, Source, get_field, get_list, get_name
+from .offsets import ENTITY
+from .passages import Link, Passage, PassageFormat, ends, without_items
+from .tokens import Tokens
+
+
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage:
+    tokens = Tokens(get_field(record, "tokens", list))
+    mentions = {
+        number: (*tokens.place([e.get("start"), e.get("end")]), get_name(e, "type", ENTITY), "")
+        for number, e in enumerate(get_list(record, "entities"))
+    }
+    name, links = get_name(record, "orig_id", entry.place), []
+    for i, relation in enumerate(get_list(record, "relations")):
+        label = get_field(relation, "type", str)
+        pair = ends(mentions, label, relation.get("head"), relation.get("tail"))
+        links.append(Link(*pair, label, f"{name}:{i}", i))
+    return Passage(tokens.text, list(mentions.values()), links, sentences=[0], tokenised=True)
+
+
+FORMAT = PassageFormat(parse, without_items("relations"))
