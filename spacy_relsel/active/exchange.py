@@ -9,6 +9,7 @@ from typing import Any
 from spacy.vocab import Vocab
 
 from ..corpus import write_corpus
+from ..corpus.doccano import to_line
 from ..corpus.entries import Entry, Source, dump_object, get_field, line_entries, parse_object
 from ..errors import InputError
 from ..files import write_lines
@@ -88,7 +89,7 @@ def receive(rounds: Rounds, project: Project) -> list[Answer]:
 
 def write_file(rounds: Rounds, path: Path) -> int:
     """Write the waiting sentences for doccano's import. Returns how many those are."""
-    lines = [dump_object(marks | meta) for _, marks, meta in _tasks(rounds)]
+    lines = [to_line(marks | meta) for _, marks, meta in _tasks(rounds)]
     if path.exists() and path.read_bytes() != "".join(lines).encode():
         raise InputError(f"{path}: exists, and may hold someone's work. Name a new file.")
     write_lines(path, lines)

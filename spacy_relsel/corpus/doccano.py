@@ -1,5 +1,6 @@
 """doccano's records, as it exports and imports them. Their offsets count UTF-16 units."""
 
+import json
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
@@ -52,6 +53,11 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     if len(doc) > 1 and all(token.is_sent_start is False for token in doc[1:]):
         record["one_sentence"] = True
     return record
+
+
+def to_line(record: dict[str, Any]) -> str:
+    """A line for doccano's importer, which guesses a file's encoding and misreads short UTF-8."""
+    return json.dumps(record, ensure_ascii=True) + "\n"
 
 
 def with_metadata(record: dict[str, Any]) -> dict[str, Any]:

@@ -34,14 +34,15 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     links, related, has_unknown = [], set(), False
     for i, fact in enumerate(get_list(record, "labels")):
         label = get_field(fact, "r", str)
-        heads, tails = ends(entities, label, fact.get("h"), fact.get("t"))
+        h, t = as_offset(fact.get("h")), as_offset(fact.get("t"))
+        heads, tails = ends(entities, label, h, t)
         pairs = list(product(heads, tails))
         together = [(head, tail) for head, tail in pairs if head[0] == tail[0]]
         evidence = get_field(fact, "evidence", list) if fact.get("evidence") else []
         stated = [pair for pair in together if not evidence or pair[0][0] in evidence]
         stated = stated or [min(pairs, key=lambda pair: _distance(pair[0], pair[1], evidence))]
         has_unknown |= any(pair not in stated for pair in together)
-        related.add((fact["h"], fact["t"]))
+        related.add((h, t))
         links += [
             Link(head[1], tail[1], label, f"{entry.place}:{i}:{n}", i)
             for n, (head, tail) in enumerate(stated)

@@ -159,6 +159,6 @@ def as_offset(value: object) -> int:
     """A whole number, also if a script has written it as 12.0 or "12"."""
     if type(value) is int:
         return value
-    if not re.fullmatch(r"\d{1,12}(\.0)?", str(value)):
+    if not re.fullmatch(r"\d{1,12}(\.0+)?", str(value)):
         raise InputError(f"an offset must be a whole number, not {value!r:.40}.")
     return int(float(str(value)))

@@ -28,7 +28,7 @@ from . import (
     tacred,
 )
 from .detection import NoCorpus, detect_format
-from .entries import OnError, Source, dump_object, line_entries, logger
+from .entries import OnError, Source, line_entries, logger
 from .language import widen_cache
 from .passages import read_passages
 from .records import JSON, record_entries
@@ -112,7 +112,7 @@ def encode(docs: Sequence[tuple[str, Doc]], format: str) -> DocBin | list[str]:
     if format == "spacy":
         return docbin.pack(doc for _, doc in docs)
     if format == "doccano":
-        return [dump_object(doccano.with_metadata(doccano.to_record(doc))) for _, doc in docs]
+        return [doccano.to_line(doccano.with_metadata(doccano.to_record(doc))) for _, doc in docs]
     return ["".join(opennre.to_lines(doc, name)) for name, doc in docs]
 
 

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -11,7 +10,7 @@ from spacy.language import Language
 from ..errors import InputError
 from ..files import compose
 from .entries import Entry, Source, as_offset, get_field
-from .offsets import Place, check_place, composed_offset, trimmed
+from .offsets import Place, check_place, composed_offset, trimmed, word_cut_at
 
 WIDE = re.compile("[\U00010000-\U0010ffff]")  # the characters that take two UTF-16 units
 PARTS_OF_WORDS = "texts have an entity that is only a part of a word, and was kept as marked"
@@ -44,21 +43,26 @@ def place_marks(
     these or, without quotes, the edges of words. `utf_16` says which way is the tool's own.
     """
     text = compose(raw)
-    fitting: list[list[Place]] = []
-    error = None
+    fitting, errors = [], []
     for count in _countings(raw, text, utf_16):
         try:
             places = [_checked(text, count(mark.start), count(mark.end), mark) for mark in marks]
-        except InputError as cause:
-            error = error or cause
+        except InputError as error:
+            errors.append(error)
             continue
-        with suppress(InputError):
-            return [check_place(nlp, text, *place) for place in places]
-        fitting.append(places)
+        cuts = sum(bool(word_cut_at(nlp, text, edge)) for place in places for edge in place)
+        if not cuts:
+            return places
+        fitting.append((cuts, places))
     if not fitting:
-        raise error or InputError("has no text.")
+        raise errors[0]
+    _, places = min(fitting, key=lambda each: each[0])
+    # People mark the "Ada" of "Adas", but several marks that start within words have slipped.
+    slipped = {place for place in places if word_cut_at(nlp, text, place[0])}
+    if len(slipped) > 1 and all(mark.quote is None for mark in marks):
+        check_place(nlp, text, *min(slipped))
     source.note(PARTS_OF_WORDS, entry)
-    return fitting[0]
+    return places
 
 
 def _checked(text: str, start: int, end: int, mark: Mark) -> Place:

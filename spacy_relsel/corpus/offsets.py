@@ -83,19 +83,23 @@ def trimmed(text: str, start: int, end: int) -> Place:
 
 def check_place(nlp: Language, text: str, start: int, end: int) -> Place:
     """`trimmed` offsets, which must not cut a word."""
-    name = text[start:end]
     start, end = trimmed(text, start, end)
-    for edge in (start, end):
-        around = text[edge - 1 : edge + 1] if 0 < edge < len(text) else ""
-        if around.isalnum() and not _UNSPACED.search(around):
-            before = text[max(edge - 40, 0) : edge].split()[-1]
-            word = before + text[edge : edge + 40].split()[0]
-            if all(token.idx != len(before) for token in nlp.tokenizer(word)):
-                raise InputError(
-                    f'the offsets {start}-{end} ("{name:.40}") fall inside the word "{word}". '
-                    "Mark whole words."
-                )
+    if word := word_cut_at(nlp, text, start) or word_cut_at(nlp, text, end):
+        raise InputError(
+            f'the offsets {start}-{end} ("{text[start:end]:.40}") fall inside the word "{word}". '
+            "Mark whole words."
+        )
     return start, end
+
+
+def word_cut_at(nlp: Language, text: str, edge: int) -> str:
+    """The word that an offset lies within, or "" if it lies between words."""
+    around = text[edge - 1 : edge + 1] if 0 < edge < len(text) else ""
+    if not around.isalnum() or _UNSPACED.search(around):
+        return ""
+    before = text[max(edge - 40, 0) : edge].split()[-1]
+    word = before + text[edge : edge + 40].split()[0]
+    return word if all(token.idx != len(before) for token in nlp.tokenizer(word)) else ""
 
 
 def composed_offset(text: str, offset: int) -> int:

@@ -15,7 +15,7 @@ NOT_ACCEPTED = "texts were rejected or ignored, and are left out"
 
 
 def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage | None:
-    if record.get("answer", "accept") != "accept":
+    if get_name(record, "answer", "accept").lower() != "accept":
         source.note(NOT_ACCEPTED, entry)
         return None
     raw, relations = get_field(record, "text", str), get_list(record, "relations")

@@ -4,7 +4,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from .entries import Entry, Source, get_field, get_list, get_name
+from .entries import Entry, Source, as_offset, get_field, get_list, get_name
 from .offsets import ENTITY
 from .passages import Link, Passage, PassageFormat, ends, without_items
 from .tokens import Tokens
@@ -19,7 +19,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     name, links = get_name(record, "orig_id", entry.place), []
     for i, relation in enumerate(get_list(record, "relations")):
         label = get_field(relation, "type", str)
-        pair = ends(mentions, label, relation.get("head"), relation.get("tail"))
+        pair = ends(mentions, label, *(as_offset(relation.get(end)) for end in ("head", "tail")))
         links.append(Link(*pair, label, f"{name}:{i}", i))
     return Passage(tokens.text, list(mentions.values()), links, sentences=[0], tokenised=True)
 

@@ -212,6 +212,11 @@ def test_a_part_of_a_word_that_an_annotator_marked_is_kept(save, read, triples):
     assert triples(read(save("c.jsonl", [record]))) == [("Ada", "son", "Sohn")]
 
 
+def test_offsets_that_have_all_slipped_are_a_bad_row(save, read):
+    with pytest.raises(InputError, match="fall inside the word"):
+        read(save("c.jsonl", [PRODIGY | {"text": TEXT[1:]}]))
+
+
 def test_an_endless_record_in_an_array_is_refused(save, read, monkeypatch):
     monkeypatch.setattr(records, "MAX_LINE", 200_000)
     assert len(get_rows(read(save("c.json", json.dumps(OPENNRE * 2000)))[0])) == 4000
