@@ -59,6 +59,16 @@ def test_gutenberg_s_old_small_print_and_its_credits_are_left_out(read):
     assert (book.title, book.author, story(book)) == ("Grete", "Ida Moll", [ONE, TWO])
 
 
+def test_small_print_after_the_story_does_not_make_the_story_a_header(read):
+    print_ = "***START**THE SMALL PRINT!**", "Terms.\n*END*THE SMALL PRINT! FOR ETEXTS*Ver.1*END*"
+    assert story(read("a.txt", ONE, TWO, *print_)) == [ONE, TWO]
+
+
+def test_a_scan_s_page_numbers_are_no_chapters(read):
+    book = read("a.txt", "Grete ging", "– 7 –", "zur Mühle.", "8", TWO)
+    assert (story(book), len(book.chapters)) == ([ONE, TWO], 1)
+
+
 @pytest.mark.parametrize(
     "contents",
     [

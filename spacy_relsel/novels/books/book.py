@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...files import readable
 from .blocks import PARAGRAPH_BREAK, Block, Edition, check_length
 from .chapters import Chapter, find_chapters
-from .front import without_contents, without_title_page
+from .front import without_contents, without_page_numbers, without_title_page
 from .gutenberg import story_volumes
 from .headings import numbering
 from .layout import guess_headings
@@ -39,14 +39,19 @@ def assemble(edition: Edition, source: Path) -> Book:
     blocks = [block for block in cleaned if block.text or block.opens]
     whole = Edition(blocks, clean(edition.title), _in_reading_order(clean(edition.author)))
     volumes = [
-        without_title_page(volume._replace(blocks=guess_headings(without_contents(volume.blocks))))
+        without_title_page(volume._replace(blocks=_structured(volume.blocks)))
         for volume in story_volumes(whole)
     ]
+    volumes = [volume for volume in volumes if any(b.text and b.printed for b in volume.blocks)]
     if not volumes:
         raise InputError(f"{source}: holds no text.")
     blocks, title, author = volumes[0] if len(volumes) == 1 else _joined(volumes)
     text = PARAGRAPH_BREAK.join(block.text for block in blocks if block.text and block.printed)
     return Book(title or readable(source.stem), text, find_chapters(blocks), author)
+
+
+def _structured(blocks: list[Block]) -> list[Block]:
+    return guess_headings(without_contents(without_page_numbers(blocks)))
 
 
 def _joined(volumes: list[Edition]) -> Edition:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from .blocks import PARAGRAPH_BREAK, Block
 from .headings import is_frame, numbering
 
+MAX_RUN = 12  # headings in a row that make up a title
+
 
 class Chapter(NamedTuple):
     title: str  # as printed, and empty if there is no heading
@@ -64,7 +66,7 @@ def _sections(blocks: Sequence[Block]) -> Iterator[_Section]:
             yield section
             section, has_text = _Section(offset, []), False
         if block.text and block.heading:
-            section.headings.append(block)
+            section.headings.extend([block] if len(section.headings) < MAX_RUN else [])
         elif block.text:
             has_text = True
         offset += len(block.text) + len(PARAGRAPH_BREAK) if block.text and block.printed else 0

@@ -1,4 +1,4 @@
-"""Title pages and tables of contents, in a book that doesn't mark them as such."""
+"""Title pages, tables of contents and page numbers, in a book that doesn't mark them as such."""
 
 import re
 from collections import Counter
@@ -15,6 +15,7 @@ Key = Numbering | str | None
 
 _CONTENTS = re.compile(r"(Inhalt(s-?verzeichni(s|ß)|sübersicht)?|Contents)\W*(Seite)?$", re.I)
 _PAGE_NUMBER = re.compile(r"[\s.]+\d{1,4}$|^Seite$")
+_PAGE_LINE = re.compile(r"[-–— ]*\d{1,4}[-–— ]*")
 _NAME = (
     r"(?!(?i:d(?:er|ie|as)|eine?) )(?:[A-ZÄÖÜ][^\W\d]*(?:\. ?|[ -])(?:von |zu )?){1,3}[A-ZÄÖÜ]\w+"
 )
@@ -32,7 +33,11 @@ def without_contents(blocks: list[Block]) -> list[Block]:
         for entry in range(index + 1, len(blocks)):
             key, block = keys[entry], blocks[entry]
             recurs = counts[key] > 1
-            if key in seen or block.heading or not (recurs or _PAGE_NUMBER.search(block.text)):
+            if (
+                key in seen
+                or block.heading
+                or not (recurs or _PAGE_NUMBER.search(block.text[-20:]))
+            ):
                 break
             seen.update(filter(None, [key]))
             dropped.add(entry)
@@ -42,6 +47,27 @@ def without_contents(blocks: list[Block]) -> list[Block]:
         if max(units.values(), default=0) > 2 and all(counts[key] > 1 for key in run.values()):
             dropped.update([*run][: _real_headings_start([*run.values()])])
     return [block for index, block in enumerate(blocks) if index not in dropped]
+
+
+def without_page_numbers(blocks: list[Block]) -> list[Block]:
+    """Drop the lines that hold only a number if they often interrupt a sentence, as in a scan."""
+    numbers = {i for i, b in enumerate(blocks) if not b.heading and _PAGE_LINE.fullmatch(b.text)}
+    within = {
+        i
+        for i in numbers
+        if 0 < i < len(blocks) - 1
+        and blocks[i - 1].text[-1:].islower()
+        and blocks[i + 1].text[:1].islower()
+    }
+    if len(within) <= len(numbers) / 5:
+        return blocks
+    kept: list[Block] = []
+    for index, block in enumerate(blocks):
+        if index - 1 in within:
+            kept[-1] = kept[-1]._replace(text=f"{kept[-1].text} {block.text}")
+        elif index not in numbers:
+            kept.append(block)
+    return kept
 
 
 def without_title_page(edition: Edition) -> Edition:

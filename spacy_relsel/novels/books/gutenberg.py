@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 
 from .blocks import Block, Edition
 
@@ -10,7 +9,7 @@ EDGE = 15  # paragraphs at either end of a story, among which credits are looked
 
 MARK = re.compile(
     r"(\*{3} ?(?:START|END) OF (?:THE|THIS) PROJECT GUTENBERG[^*]{0,300}\*{3}"
-    r"|\*END[* ]+THE SMALL PRINT[^*]{0,100}\*END\*)"
+    r"|\*END[* ]+THE SMALL PRINT.{0,100}?\*END\*)"
 )
 _START = re.compile(r"\*{3} ?START OF TH(E|IS) PROJECT GUTENBERG", re.IGNORECASE)
 _OLD_START = re.compile(r"\*END[* ]+THE SMALL PRINT", re.IGNORECASE)
@@ -39,13 +38,12 @@ _ABOUT_THE_PRINT = re.compile(
 
 
 def story_volumes(edition: Edition) -> list[Edition]:
-    """The story, or several if whole files were pasted together. None is empty."""
+    """The story, or several if whole files were pasted together."""
     volumes = []
     for header, story in _stories(list(_with_marks_apart(edition.blocks))):
+        title, author = _title_and_author(header)
         blocks = _without_credits(story)
-        if any(block.text and block.printed for block in blocks):
-            title, author = _title_and_author(header)
-            volumes.append(Edition(blocks, title or edition.title, author or edition.author))
+        volumes.append(Edition(blocks, title or edition.title, author or edition.author))
     return volumes
 
 
@@ -60,11 +58,13 @@ def _with_marks_apart(blocks: list[Block]) -> Iterator[Block]:
 def _stories(blocks: list[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
     """Each story with the header before it."""
     starts = [i for i, b in enumerate(blocks) if _START.match(b.text) or _OLD_START.match(b.text)]
-    if not starts:
-        yield blocks[:EDGE], list(takewhile(lambda block: not _END.match(block.text), blocks))
-        return
-    header = blocks[: starts[0]]
-    for start, following in zip(starts, [*starts[1:], None], strict=True):
+    header = blocks[: starts[0]] if starts else blocks
+    end = next((i for i, block in enumerate(header) if _END.match(block.text)), len(header))
+    is_closed = end < len(header) and "SMALL PRINT" not in header[end].text
+    if not starts or is_closed or starts == [len(blocks) - 1]:  # a story without a start mark
+        yield header[:EDGE], header[:end]
+        header = header[end:]
+    for start, following in zip(starts, [*starts[1:], None], strict=False):
         rest = blocks[start + 1 : following]
         ends = (
             i

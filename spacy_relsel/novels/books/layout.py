@@ -20,7 +20,7 @@ _IN_TITLES = re.compile(
 def is_prose(text: str) -> bool:
     """Whether a paragraph reads like a part of the story, and not like a title or an imprint."""
     words = text.split()
-    if len(words) > 12 or _SPEECH.search(text):
+    if len(words) > 12 or len(text) > 200 or _SPEECH.search(text):
         return True
     small = (word for word in re.findall(r"\w+", text) if word.islower())
     return text.endswith((*".,;:…–—", "'")) and not all(map(_IN_TITLES.fullmatch, small))

@@ -27,8 +27,10 @@ _APPARATUS = {
     *("page-list", "pageheader", "pagefooter", "toc", "landmarks", "loi", "cover", "titlepage"),
     *("halftitlepage", "copyright-page", "colophon", "imprint", "navigation", "contentinfo"),
     *("caption", "transnote", "tnote", "pg-boilerplate", "pg-header", "pg-footer"),
-    "x-ebookmaker-pageno",
+    *("x-ebookmaker-pageno", "fussnote", "fussnoten", "seitenzahl", "impressum"),
 }
+_ONLY_AS_SEMANTICS = {"note", "index", "glossary", "bibliography", "credits", "acknowledgments"}
+_HIDDEN = re.compile(r"display: *none")
 _SEMANTICS = ("{http://www.idpf.org/2007/ops}type", "epub:type", "role")
 _PAGE_TITLE = re.compile(
     r"(?:.*Project Gutenberg e-?(?:Book|text) of )?(.*?)(?:,? by (.*))?\.?", re.I
@@ -84,9 +86,10 @@ def _is_apparatus(element: Element) -> bool:
     semantics = " ".join(element.get(name, "") for name in _SEMANTICS).replace("doc-", "").split()
     # A heading's class or id is often "toc" because it is listed there.
     names = [] if element.tag in _HEADINGS else element.get("class", "").lower().split()
-    if _APPARATUS.intersection([*semantics, *names]) or "note" in semantics:
+    if _APPARATUS.intersection([*semantics, *names]) or _ONLY_AS_SEMANTICS.intersection(semantics):
         return True
-    return "hidden" in element.attrib or _is_note_link(element)
+    is_hidden = "hidden" in element.attrib or _HIDDEN.search(element.get("style", ""))
+    return bool(is_hidden) or _is_note_link(element)
 
 
 def _is_note_link(element: Element) -> bool:
@@ -97,7 +100,8 @@ def _is_note_link(element: Element) -> bool:
 
 
 def _is_whole_heading(link: Element) -> bool:
-    return any(text_of(h).strip() == text_of(link).strip() for h in link.iterancestors(*_HEADINGS))
+    headings = (heading for heading in link.iterancestors(*_HEADINGS) if not heading[3:4])
+    return any(text_of(heading).strip() == text_of(link).strip() for heading in headings)
 
 
 def _is_note(paragraph: Element) -> bool:
