@@ -15,8 +15,8 @@ from .marks import Mark, place_marks
 from .passages import Link, Passage, PassageFormat, ends
 
 SUFFIX = ".ann"
-EVENTS = "texts have events, whose triggers are read as entities and whose roles are left out"
-GAPS = "texts have an entity in several pieces, which is read from its first to its last"
+EVENTS = "a text has events, whose triggers are read as entities and whose roles are left out"
+GAPS = "a text has an entity in several pieces, which is read from its first to its last"
 
 _ENTITY = re.compile(r"(T\S*)\s+(\S+) (\d+) (?:(\d+;)[\d; ]*? )?(\d+)(?:\t(.*))?")
 _RELATION = re.compile(r"(R\S*)\s+(\S+) (\S+?):(\S+) (\S+?):(\S+)\s*")

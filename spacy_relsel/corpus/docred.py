@@ -44,7 +44,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
         has_unknown |= any(pair not in stated for pair in together)
         related.add((h, t))
         links += [
-            Link(head[1], tail[1], label, f"{entry.place}:{i}:{n}", i)
+            Link(head[1], tail[1], label, f"{entry.place}:r{i}:{n}", i)
             for n, (head, tail) in enumerate(stated)
         ]
     if has_unknown:

@@ -77,7 +77,7 @@ class Source:
         return "" if self._first_places.setdefault(row_id, place) == place else f"@{place}"
 
     def note(self, remark: str, entry: Entry) -> None:
-        """Count an entry that the report must mention, as in "3 <remark>"."""
+        """Count an entry that the report must mention."""
         self._notes[remark] += 1
         self._first_noted.setdefault(remark, entry.place)
 
@@ -86,9 +86,8 @@ class Source:
             names = ", ".join(f'"{name}" ({rows:,} rows)' for name, rows in self.negatives.items())
             logger.info("%s: read as no relation: %s", self.path, names)
         for remark, count in self._notes.items():
-            logger.warning(
-                "%s: %d %s (first at %s)", self.path, count, remark, self._first_noted[remark]
-            )
+            place = self._first_noted[remark]
+            logger.warning("%s:%s: %s (%d in all).", self.path, place, remark, count)
 
 
 def clean_label(name: str) -> str:

@@ -12,8 +12,8 @@ from .marks import Mark, get_mark, place_marks
 from .offsets import ENTITY
 from .passages import Link, Passage, PassageFormat, ends
 
-NOT_ANNOTATED = "tasks were skipped or not yet annotated, and are left out"
-SEVERAL = "tasks have several annotations, of which the ground truth or else the latest counts"
+NOT_ANNOTATED = "a task that was skipped or not yet annotated is left out"
+SEVERAL = "of a task's several annotations, the ground truth or else the latest counts"
 
 _DIRECTIONS = {"right": [1], "left": [-1], "bi": [1, -1]}  # 1 is from `from_id` to `to_id`
 
@@ -49,7 +49,9 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
                 head, tail = pair[::way]
                 suffix = ":reverse" if direction == "bi" and way < 0 else ""
                 links.append(
-                    Link(head, tail, label, f"{get_name(record, 'id', entry.place)}:{i}{suffix}", i)
+                    Link(
+                        head, tail, label, f"{get_name(record, 'id', entry.place)}:r{i}{suffix}", i
+                    )
                 )
     return Passage(compose(raw), list(mentions.values()), links)
 

@@ -13,7 +13,7 @@ from .entries import Entry, Source, as_offset, get_field
 from .offsets import Place, check_place, composed_offset, trimmed, word_cut_at
 
 WIDE = re.compile("[\U00010000-\U0010ffff]")  # the characters that take two UTF-16 units
-PARTS_OF_WORDS = "texts have an entity that is only a part of a word, and was kept as marked"
+PARTS_OF_WORDS = "an entity is only a part of a word, and is kept as it was marked"
 
 _LINE_END = re.compile("\r(?=\n)")
 

@@ -11,7 +11,7 @@ from .marks import get_mark, place_marks
 from .offsets import ENTITY
 from .passages import Link, Passage, PassageFormat, without_items
 
-NOT_ACCEPTED = "texts were rejected or ignored, and are left out"
+NOT_ACCEPTED = "a text that was rejected or ignored is left out"
 
 
 def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage | None:
@@ -29,7 +29,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     mentions = [(*place, *kinds[place]) for place in places]
     arguments = mentions[len(mentions) - 2 * len(relations) :]
     links = [
-        Link(head, tail, get_field(arc, "label", str), f"{entry.place}:{i}", i)
+        Link(head, tail, get_field(arc, "label", str), f"{entry.place}:r{i}", i)
         for i, (arc, head, tail) in enumerate(
             zip(relations, arguments[::2], arguments[1::2], strict=True)
         )

@@ -15,7 +15,7 @@ from .offsets import make_doc, token_array
 
 TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
 
-MISNAMED = "rows name an entity that is not the text at its offsets, which were used: check them"
+MISNAMED = 'an entity\'s "name" is not the text at its offsets, which were used'
 
 
 class Row(NamedTuple):

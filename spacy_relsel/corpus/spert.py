@@ -20,7 +20,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     for i, relation in enumerate(get_list(record, "relations")):
         label = get_field(relation, "type", str)
         pair = ends(mentions, label, *(as_offset(relation.get(end)) for end in ("head", "tail")))
-        links.append(Link(*pair, label, f"{name}:{i}", i))
+        links.append(Link(*pair, label, f"{name}:r{i}", i))
     return Passage(tokens.text, list(mentions.values()), links, sentences=[0], tokenised=True)
 
 

@@ -144,7 +144,7 @@ def test_brat_s_equivalences_gaps_and_line_ends(save, read, triples):
 def test_what_annotators_turned_down_is_left_out_and_counted(save, read, triples, caplog):
     answers = [PRODIGY | {"answer": answer} for answer in ("reject", "ignore", "accept")]
     assert triples(read(save("c.jsonl", answers))) == BOTH
-    assert "2 texts were rejected or ignored" in caplog.text
+    assert "rejected or ignored is left out (2 in all)" in caplog.text
     tasks = [task(was_cancelled=True), LABEL_STUDIO | {"annotations": []}, LABEL_STUDIO]
     assert len(read(save("c.jsonl", tasks))) == 1
 
@@ -155,7 +155,7 @@ def test_label_studio_s_ground_truth_counts_with_each_label_and_direction(save, 
     path = save("c.jsonl", [truth])
     found = triples(read(path))
     assert len(found) == 4 and found[:2] == [BOTH[0], BOTH[0][::-1]]
-    filter_corpus(path, path.with_name("out.jsonl"), {("1:3:reverse", "met")})
+    filter_corpus(path, path.with_name("out.jsonl"), {("1:r3:reverse", "met")})
     assert set(triples(read(path.with_name("out.jsonl")))) == set(found) - {found[1]}
 
 

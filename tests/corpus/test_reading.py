@@ -84,7 +84,7 @@ def test_a_name_that_differs_from_its_offsets_is_reported(save, read, caplog):
     record = tokens("Ada Byron left Turin", [0, 1], [3, 4])
     record["h"]["name"] = "Ada Byron"
     read(save("c.jsonl", [record]))
-    assert "1 rows name an entity that is not the text" in caplog.text
+    assert 'c.jsonl:1: an entity\'s "name" is not the text' in caplog.text
 
 
 @pytest.mark.parametrize(
