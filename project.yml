@@ -2,17 +2,20 @@ title: "spacy-relsel"
 description: >
   Trains a relation extractor from raw texts and a table of facts. As it stands, it uses the
   bundled starter corpus, which is a demonstration. Variables point it at your own files:
-  `spacy project run train . --vars.texts my.txt --vars.facts my.csv --vars.dev my-dev.jsonl`.
+  `spacy project run train . --vars.texts my.txt --vars.facts my.csv --vars.dev my-dev.jsonl
+  --vars.new more.txt`.
 
 vars:
   texts: "assets/starter/texts.txt"
   facts: "assets/starter/facts.csv"
   corpus: "corpora/converted/train.spacy"
   dev: "assets/starter/dev.jsonl"
+  new: "assets/starter/new.txt"
   model: "training/model"
   lang: "en"
   recipe: "default"
   selector: "rl"
+  reader: "auto"
   seed: 0
   gpu_id: -1
   name: "relations"
@@ -62,7 +65,7 @@ workflows:
     - distant
     - fit
     - evaluate
-    - predict
+    - facts
   train-without-dev:
     - distant
     - fit-without-dev
@@ -85,14 +88,14 @@ commands:
   - name: "fit"
     help: "Train the classifier and the selector on `corpus`, which may be in any format."
     script:
-      - 'python -m spacy_relsel train "${vars.corpus}" --dev "${vars.dev}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+      - 'python -m spacy_relsel train "${vars.corpus}" --dev "${vars.dev}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --reader ${vars.reader} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
     deps: ["${vars.corpus}", "project.yml", "${vars.dev}"]
     outputs: ["${vars.model}"]
 
   - name: "fit-without-dev"
     help: "The same, where there are no right labels to choose the epoch and the threshold."
     script:
-      - 'python -m spacy_relsel train "${vars.corpus}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
+      - 'python -m spacy_relsel train "${vars.corpus}" --output "${vars.model}" --lang ${vars.lang} --recipe ${vars.recipe} --selector ${vars.selector} --reader ${vars.reader} --seed ${vars.seed} --gpu-id ${vars.gpu_id}'
     deps: ["${vars.corpus}"]
     outputs: ["${vars.model}"]
 
@@ -109,6 +112,13 @@ commands:
       - 'python -m spacy_relsel predict "${vars.model}" "${vars.dev}" --output metrics/relations.csv --show 5'
     deps: ["${vars.model}", "project.yml", "${vars.dev}"]
     outputs: ["metrics/relations.csv"]
+
+  - name: "facts"
+    help: "Find the facts in the texts `new`, and show a few."
+    script:
+      - 'python -m spacy_relsel facts "${vars.model}" "${vars.new}" --output metrics/facts.csv --show 10'
+    deps: ["${vars.model}", "project.yml", "${vars.new}"]
+    outputs: ["metrics/facts.csv"]
 
   - name: "package"
     help: "Build a pip-installable package of the model."

@@ -32,15 +32,16 @@ from spacy_relsel.novels.labels import SYMMETRIC
 from spacy_relsel.novels.summaries import read_summaries, read_wikipedia
 from spacy_relsel.novels.training import blank
 from spacy_relsel.pipeline.base import RelationPipe
-from spacy_relsel.pipeline.evaluation import tune_threshold
 from spacy_relsel.pipeline.gold import with_given_mentions
 from spacy_relsel.pipeline.training import train
+from spacy_relsel.pipeline.tuning import tune_threshold
 from spacy_relsel.relation import NA, get_records, get_relations, set_records
 
 ROOT = Path(__file__).parents[1]
 FOLDS = 5
 CHOSEN, FIRST_ROUND, ROUND = 1300, 20, 80  # sentences; the paper labelled about 1,300
 CNN_SETTINGS = {
+    "reader": None,
     "nlp.lang": "de",
     "spans_key": KEY,
     "mask_entities": False,
@@ -72,7 +73,9 @@ def fit_maxent(docs: list[Doc]) -> RelationPipe:
 
 
 def train_cnn(docs: list[Doc], selector: str = "none") -> RelationPipe:
-    return train(docs, selector=selector, overrides=CNN_SETTINGS).get_pipe("relation_selector")
+    return train(docs, selector=selector, fast=True, overrides=CNN_SETTINGS).get_pipe(
+        "relation_selector"
+    )
 
 
 def choose_actively(docs: list[Doc]) -> list[Doc]:
@@ -108,7 +111,7 @@ def label_distantly(docs: list[Doc]) -> list[Doc]:
             for span in spans:
                 span.kb_id_ = f"{work}/{span.kb_id_}"
             copy.spans[KEY] = spans
-            label_doc(copy, facts, str(len(copies)), KEY)
+            label_doc(copy, facts, str(len(copies)), KEY, is_na=lambda head, _: bool(head[3]))
             copies.append(copy)
     return copies
 

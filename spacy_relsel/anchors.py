@@ -26,10 +26,14 @@ class Anchored(NamedTuple):
 
 
 def set_anchored(doc: Doc, name: str, data: Any) -> None:
+    discard_anchored(doc, name)
     user_data: dict[Any, Any] = doc.user_data
-    for key in _keys(doc, name):
-        del user_data[key]
     user_data["._.", name, 0, None] = doc.text, data
+
+
+def discard_anchored(doc: Doc, name: str) -> None:
+    for key in _keys(doc, name):
+        del doc.user_data[key]
 
 
 def get_anchored(doc: Doc, name: str) -> list[Anchored]:

@@ -12,12 +12,15 @@ from typing import Any, NamedTuple, cast
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
-from .anchors import Anchored, get_anchored, set_anchored, text_length
+from .anchors import Anchored, discard_anchored, get_anchored, set_anchored, text_length
 from .errors import InputError, check_format
 
 NA = "NA"  # the label of a pair that is known to have no relation
 ATTR = "relations"
 NESTED = "nested_entities"  # the span group for entities that overlap those in `doc.ents`
+REFERENCES = (
+    "person_references"  # the span group for "she" and the like, which `entity_finder` sets
+)
 FORMAT = 2  # 1 lay under a plain key, without its text
 
 Mention = tuple[int, int, str, str]  # first character, end character, type, entity id
@@ -94,16 +97,27 @@ def set_records(
     set_anchored(doc, f"relsel:{attr}", {"format": FORMAT, "complete": complete, "rows": records})
 
 
+def has_records(doc: Doc, attr: str = ATTR) -> bool:
+    """Whether relations have been set, if only to none."""
+    return bool(_parts(doc, attr) or _format_1(doc, attr))
+
+
+def discard_records(doc: Doc, attr: str = ATTR) -> None:
+    doc.user_data.pop(f"relsel:{attr}", None)
+    discard_anchored(doc, f"relsel:{attr}")
+
+
 def describe(span: Span) -> Mention:
     return span.start_char, span.end_char, span.label_, span.kb_id_ or span.id_
 
 
 def get_mentions(doc: Doc, spans_key: str | None = None) -> Sequence[Span]:
     """The possible arguments in text order: a span group or, by default, the entities."""
-    group = doc.spans.get(spans_key or NESTED)
-    if not group:
+    keys = [spans_key] if spans_key else [REFERENCES, NESTED]
+    spans = [span for key in keys for span in doc.spans.get(key, ())]
+    if not spans:
         return () if spans_key else doc.ents
-    spans = [*group] if spans_key else [*group, *doc.ents]
+    spans += () if spans_key else doc.ents
     distinct = {(span.start, span.end): span for span in spans}
     return [distinct[place] for place in sorted(distinct)]
 

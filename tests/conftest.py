@@ -57,8 +57,16 @@ class World:
         return sorted((r.head.text, r.label, r.tail.text) for r in doc._.relations)
 
     def train(self, docs, epochs=6, overrides=None, **options):
-        overrides = {"training.max_epochs": epochs, **(overrides or {})}
-        return train(docs, overrides=overrides, **options)
+        """Without the reader and the NER, which can make nothing of these words."""
+        overrides = {"training.max_epochs": epochs, "reader": None, **(overrides or {})}
+        return train(docs, overrides=overrides, fast=True, **options)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def answers_of_this_run_only(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RELSEL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")

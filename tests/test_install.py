@@ -33,7 +33,7 @@ def test_the_wheel_holds_every_file_of_the_package(installed):
 
 def test_it_trains_and_the_packaged_pipeline_loads_with_no_import(installed, corpus_files):
     folder, run = installed
-    quick = "--set", "training.max_epochs=3"
+    quick = "--set", "training.max_epochs=3", "--reader", "none", "--fast"
     run(folder / "env" / "bin" / "relsel", "train", corpus_files[0], "-o", "model", *quick)
     (folder / "packages").mkdir()
     run("-m", "spacy", "package", "model", "packages", "--name", "demo", "--build", "none")
@@ -63,7 +63,7 @@ def test_the_pooling_compiles_where_no_cache_can_be_written(python):
 from numba.core.caching import CacheImpl
 CacheImpl._locator_classes = []  # as on a read-only install without a home folder
 import numpy as np, torch
-from spacy_relsel.models.pooling import pool
+from spacy_relsel.models.cnn.pooling import pool
 print(pool(torch.ones(2, 1), torch.ones(3, 1), torch.ones(3, 1), np.array([[0, 1, 0, 1]])).item())
 """
     assert python("-c", code).strip() == "3.0"

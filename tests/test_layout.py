@@ -2,7 +2,8 @@ import ast
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "spacy_relsel"
-LAYERS = ["cli", "novels", "active", "display", "pipeline", "selection", "models", "corpus"]
+LAYERS = ["cli", "novels", "active", "workflows", "display", "pipeline", "selection", "models"]
+LAYERS += ["corpus", "entities"]
 
 
 def test_imports_run_one_way():

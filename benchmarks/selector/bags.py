@@ -12,13 +12,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed
+from spacy_relsel.models.fitting import fit, predict, shuffled_batches
+from spacy_relsel.pipeline.evaluation import tune_threshold
 from torch import Tensor
 
 from benchmarks.selector.data import Data, rewritten
 from benchmarks.selector.runs import Figures, classification, shared_critics
 from spacy_relsel.models.cnn import Weights
-from spacy_relsel.models.fitting import fit, predict, shuffled_batches
-from spacy_relsel.pipeline.evaluation import tune_threshold
 from spacy_relsel.pipeline.gold import with_given_mentions
 from spacy_relsel.pipeline.recipes import PIPE, build_config, build_pipeline
 from spacy_relsel.pipeline.training import train

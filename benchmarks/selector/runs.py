@@ -13,9 +13,9 @@ import srsly
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, roc_auc_score
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy_relsel.pipeline.evaluation import annotate, evaluate, relation_pipe
 
 from benchmarks.selector.data import Data
-from spacy_relsel.pipeline.evaluation import annotate, evaluate, relation_pipe
 from spacy_relsel.pipeline.gold import with_given_mentions
 from spacy_relsel.pipeline.training import train
 from spacy_relsel.relation import NA, get_records

@@ -11,7 +11,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import corpus, label, model, novel
+from . import corpus, extraction, label, model, novel
 from .encoding import add_encoding_option
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (model, corpus, novel):
+for commands in (model, extraction, corpus, novel):
     app.add_typer(commands.app)
 app.add_typer(label.app, name="label")
 add_encoding_option(app)
@@ -31,7 +31,16 @@ add_encoding_option(app)
 def print_reports() -> None:
     logger = logging.getLogger("spacy_relsel")
     logger.setLevel(logging.INFO)
-    logger.handlers = [logging.StreamHandler()]
+    handler, said = logging.StreamHandler(), set()
+
+    def is_news(record: logging.LogRecord) -> bool:
+        """A file that is read twice gives the same reports twice."""
+        is_repeat = record.getMessage() in said
+        said.add(record.getMessage())
+        return not is_repeat
+
+    handler.addFilter(is_news)
+    logger.handlers = [handler]
 
 
 @app.command(hidden=True, context_settings={"ignore_unknown_options": True})

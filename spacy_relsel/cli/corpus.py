@@ -1,18 +1,22 @@
 """The commands for corpora: convert, distant and check."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from statistics import median
-from typing import TYPE_CHECKING, Annotated
+from textwrap import shorten
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
+
+from ..errors import InputError
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
     from ..corpus.check import Report
+    from ..corpus.distant import Tally
 
 app = typer.Typer()
 
@@ -25,6 +29,11 @@ Lang = Annotated[str, Option(help="The language's code, which decides the tokeni
 SpansKey = Annotated[str | None, Option(help="The span group that holds a .spacy file's entities.")]
 Jobs = Annotated[int, Option(min=1, help="How many processes to use.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+GPU = Annotated[int, Option("--gpu-id", help="The GPU to use, or -1 for the CPU.")]
+Texts = Annotated[Path, Argument(help="Plain text, JSON lines, a table, or a folder of them.")]
+Reader = Annotated[
+    str, Option(metavar="MODEL|none", help="The entailment model. By default it suits --lang.")
+]
 
 EXAMPLES = 5  # shown for each kind of problem
 
@@ -71,46 +80,73 @@ def convert(
 
 @app.command()
 def distant(
-    texts: Annotated[Path, Argument(help="Plain text, JSON lines, a table, or a folder of them.")],
-    facts: Annotated[Path, Argument(help="A table with the columns head, relation and tail.")],
+    texts: Texts,
     output: Annotated[Path, Option("--output", "-o", help="The corpus to write.")],
+    facts: Annotated[
+        Path | None, Argument(help="A table with the columns head, relation and tail.")
+    ] = None,
+    phrases: Annotated[
+        Path | None, Option(help="Without facts: a table of relations and phrases for the reader.")
+    ] = None,
     format: Format = None,
     lang: Lang = "en",
     ner: Annotated[
-        str | None, Option(metavar="MODEL", help="Find entities with this spaCy pipeline.")
-    ] = None,
+        str, Option(metavar="MODEL|none", help="A spaCy pipeline or transformer that finds names.")
+    ] = "auto",
+    reader: Reader = "auto",
     symmetric: Annotated[
         list[str] | None,
         Option(metavar="LABEL", help="A relation that holds both ways. Repeatable."),
     ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
+    gpu_id: GPU = -1,
 ) -> None:
-    """Label raw texts from a table of facts."""
-    from ..corpus.distant import MAX_NAMES, label_files
+    """Label raw texts from a table of facts, or from phrases alone."""
+    from ..devices import use_gpu
     from ..files import check_not_input
 
-    check_not_input(output, texts, facts)
-    tally = label_files(
-        texts,
-        facts,
-        output,
-        format=format,
-        lang=lang,
-        ner=ner,
-        symmetric=symmetric or (),
-        jobs=jobs,
-        scheduler=scheduler,
-    )
-    print_table(["Label", "Rows"], [[label, f"{n:,}"] for label, n in tally.rows.most_common()])
-    if tally.symmetric:
-        typer.echo(f"Taken to hold both ways: {', '.join(sorted(tally.symmetric))}")
-    if tally.crowded:
-        typer.echo(f"Left out {tally.crowded:,} sentences with over {MAX_NAMES} names.")
+    use_gpu(gpu_id)
+    check_not_input(output, *filter(None, [texts, facts, phrases]))
+    options: dict[str, Any] = {"format": format, "lang": lang, "ner": unless_none(ner)}
+    options |= {"jobs": jobs, "scheduler": scheduler}
+    if facts and not phrases:
+        from ..corpus.distant import label_files
+
+        tally = label_files(texts, facts, output, symmetric=symmetric or (), **options)
+    elif phrases and not facts and unless_none(reader):
+        from ..workflows.reading import label_by_reading
+
+        tally = label_by_reading(texts, phrases, output, reader=reader, **options)
+    else:
+        raise InputError(
+            "Name either a table of facts, or --phrases for a reader. If you have both, give "
+            "--phrases to `relsel train`."
+        )
+    _print_tally(tally)
     typer.echo(
         f"Wrote {tally.rows.total():,} rows in {tally.sentences:,} sentences, "
         f"from {tally.texts:,} texts, to {output}."
     )
+
+
+def _print_tally(tally: "Tally") -> None:
+    from ..corpus.distant import MAX_NAMES
+
+    def types(label: str) -> str:
+        return ", ".join(sorted(map(" -> ".join, tally.argument_types.get(label, ()))))
+
+    rows = [[label, f"{n:,}", types(label)] for label, n in tally.rows.most_common()]
+    print_table(["Label", "Rows", "Types"], rows, words=[2])
+    for label, reason in tally.why_not.items():
+        typer.echo(f"{label} has no row: {reason}.")
+    for kind in sorted(set(tally.lookalikes.values())):
+        names = [name for name, its_kind in tally.lookalikes.items() if its_kind == kind]
+        typer.echo(f"Also taken as {kind}: {shorten(', '.join(names), 300)}")
+    if tally.symmetric:
+        typer.echo(f"Taken to hold both ways: {', '.join(sorted(tally.symmetric))}")
+    if tally.crowded:
+        typer.echo(f"Left out {tally.crowded:,} sentences with over {MAX_NAMES} names.")
 
 
 @app.command()
@@ -172,9 +208,14 @@ def _print_problems(report: "Report") -> None:
             typer.echo(f"    and {len(cases) - EXAMPLES:,} more")
 
 
-def print_table(header: list[str], rows: list[list[str]]) -> None:
+def unless_none(model: str) -> str | None:
+    return None if model.lower() == "none" else model
+
+
+def print_table(header: list[str], rows: list[list[str]], words: Collection[int] = ()) -> None:
+    """The first column and those of `words` are aligned left, and the figures right."""
     from wasabi import table
 
     if rows:
-        aligns: list = ["l"] + ["r"] * (len(header) - 1)
+        aligns: list = ["l" if i == 0 or i in words else "r" for i in range(len(header))]
         typer.echo(table(rows, header=header, divider=True, aligns=aligns, max_col=80))

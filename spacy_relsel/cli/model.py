@@ -1,15 +1,19 @@
-"""The commands for models: train, evaluate, predict and clean."""
+"""The commands for models: train, evaluate and clean."""
 
 import json
+from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from ..errors import InputError
-from .corpus import Corpus, Jobs, Lang, Scheduler, print_table
+from .corpus import GPU, Corpus, Lang, Reader, Scheduler, print_table, unless_none
+
+if TYPE_CHECKING:
+    from ..pipeline.training_run import LabelSummary
 
 app = typer.Typer()
 
@@ -35,7 +39,10 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting of the config. Repeatable."),
 ]
-GPU = Annotated[int, Option("--gpu-id", help="The GPU to use, or -1 for the CPU.")]
+Phrases = Annotated[Path | None, Option(help="A table of relations and phrases for the reader.")]
+Cores = Annotated[
+    int | None, Option(min=1, help="How many cores the reader uses. By default, all.")
+]
 
 
 @app.command()
@@ -45,6 +52,14 @@ def train(
     dev: Annotated[Path | None, Option(help="Right labels, to choose epoch and threshold.")] = None,
     recipe: RecipeOption = Recipe.default,
     selector: Annotated[Selector, Option(help="How wrong labels are thrown out.")] = Selector.rl,
+    reader: Reader = "auto",
+    phrases: Phrases = None,
+    fast: Annotated[
+        bool, Option("--fast", help="Save only what is as fast as the CNN and needs no download.")
+    ] = False,
+    encoder: Annotated[
+        str | None, Option(metavar="MODEL", help="A pretrained transformer in the CNN's place.")
+    ] = None,
     judgments: Judgments = None,
     seed: Seed = 0,
     lang: Lang = "en",
@@ -57,19 +72,18 @@ def train(
     ] = None,
     triples: Annotated[Path | None, Option(help="Facts for the paper recipe's TransE.")] = None,
     settings: Settings = None,
+    jobs: Cores = None,
+    scheduler: Scheduler = None,
     gpu_id: GPU = -1,
 ) -> None:
     """Train a relation extractor on labels that may be wrong."""
+    from ..devices import use_gpu
     from ..pipeline import training
+    from ..pipeline.assembly import selector_of
 
-    _use_gpu(gpu_id)
-    if judgments and (recipe, selector) != (Recipe.default, Selector.rl):
-        raise InputError("--judgments needs the default recipe and selector.")
-    if triples and recipe != Recipe.paper:
-        raise InputError("--triples needs --recipe paper.")
-    overrides = _overrides(
-        settings, seed, lang, judgments=judgments, vectors=vectors, triples=triples
-    )
+    use_gpu(gpu_id)
+    files = {"judgments": judgments, "phrases": phrases, "vectors": vectors, "triples": triples}
+    overrides = _overrides(settings, seed, lang, reader, **files)
     nlp = training.train(
         corpus,
         output,
@@ -77,11 +91,21 @@ def train(
         recipe=recipe.value,
         selector=selector.value,
         base=base,
+        encoder=encoder,
+        fast=fast,
         overrides=overrides,
+        jobs=jobs,
+        scheduler=scheduler,
     )
+    summaries = selector_of(nlp).run.summary()
+    _print_labels(summaries)
     if dev is not None:
         _print_scores(nlp.meta["performance"])
     typer.echo(f"Saved the pipeline to {output}.")
+    if not phrases and any(each.finding.phrases for each in summaries):
+        typer.echo(
+            f"To improve the phrases, edit {output / training.PHRASES} and pass it as --phrases."
+        )
 
 
 @app.command()
@@ -98,38 +122,17 @@ def evaluate(
 ) -> None:
     """Score a pipeline on a labelled corpus, overall and by label."""
     from ..corpus.language import load_language
+    from ..devices import use_gpu
     from ..files import check_not_input, write_lines
-    from ..pipeline import evaluation
+    from ..workflows import evaluation
 
     if output is not None:
         check_not_input(output, corpus)
-    _use_gpu(gpu_id)
+    use_gpu(gpu_id)
     scores = evaluation.evaluate(load_language("", model), corpus, given_entities=not from_text)
     _print_scores(scores)
     if output is not None:
         write_lines(output, [json.dumps(scores, indent=2, ensure_ascii=False)])
-
-
-@app.command()
-def predict(
-    model: Model,
-    texts: Annotated[Path, Argument(metavar="INPUT", help="Raw texts, or a corpus with entities.")],
-    output: Annotated[
-        Path, Option("--output", "-o", help=".jsonl, .csv, .xlsx, .spacy or .doccano.jsonl")
-    ],
-    show: Annotated[int, Option(min=0, help="Also print this many of the surest relations.")] = 0,
-    jobs: Jobs = 1,
-    scheduler: Scheduler = None,
-) -> None:
-    """Extract relations."""
-    from ..files import check_not_input
-    from ..pipeline.prediction import predict_file
-
-    check_not_input(output, texts)
-    found, surest = predict_file(model, texts, output, show=show, jobs=jobs, scheduler=scheduler)
-    typer.echo(f"Wrote {found:,} relations to {output}.")
-    for score, head, label, tail, sentence in surest:
-        typer.echo(f"{head} --{label}--> {tail} ({score:.2f})\n    {sentence}")
 
 
 @app.command()
@@ -138,20 +141,25 @@ def clean(
     output: Folder,
     judgments: Judgments = None,
     recipe: RecipeOption = Recipe.default,
+    reader: Reader = "auto",
+    phrases: Phrases = None,
     seed: Seed = 0,
     lang: Lang = "en",
     settings: Settings = None,
 ) -> None:
     """Write a corpus again without its wrong labels, for use with any model."""
-    from ..display.cleaning import clean_corpus
+    from ..workflows.cleaning import clean_corpus
 
-    overrides = _overrides(settings, seed, lang, judgments=judgments)
+    overrides = _overrides(settings, seed, lang, reader, judgments=judgments, phrases=phrases)
     kept, rows = clean_corpus(corpus, output, recipe=recipe.value, overrides=overrides)
     typer.echo(f"Kept {kept:,} of {rows:,} positive rows. Open {output / 'report.html'}.")
 
 
-def _overrides(settings: list[str] | None, seed: int, lang: str, **paths: Any) -> dict[str, Any]:
-    overrides = {"system.seed": seed, "nlp.lang": lang}
+def _overrides(
+    settings: list[str] | None, seed: int, lang: str, reader: str, **paths: Any
+) -> dict[str, Any]:
+    overrides: dict[str, Any] = {"system.seed": seed, "nlp.lang": lang}
+    overrides |= {} if reader == "auto" else {"reader": unless_none(reader)}
     overrides |= {f"paths.{name}": str(path) for name, path in paths.items() if path}
     for setting in settings or ():
         key, equals, value = setting.partition("=")
@@ -164,14 +172,27 @@ def _overrides(settings: list[str] | None, seed: int, lang: str, **paths: Any) -
     return overrides
 
 
-def _use_gpu(gpu_id: int) -> None:
-    import spacy
-
-    if gpu_id >= 0:
-        try:
-            spacy.require_gpu(gpu_id)
-        except ValueError as error:
-            raise InputError(f"--gpu-id {gpu_id}: {error}") from None
+def _print_labels(summaries: Sequence["LabelSummary"]) -> None:
+    """What the selector did with each label, and how the reader was asked."""
+    rows = [
+        [
+            label,
+            f"{n:,}",
+            f"{kept:,}",
+            f"{added:,}",
+            f"{found.trust:.0%}",
+            " / ".join(found.phrases),
+        ]
+        for label, n, kept, added, _, found in summaries
+    ]
+    asked = any(each.finding.phrases for each in summaries)
+    header = ["Label", "Rows", "Kept", "Added", *["Trust", "The reader's phrase"] * asked]
+    print_table(header, [row[: len(header)] for row in rows], words=[5])
+    if unjudged := [each.label for each in summaries if not each.finding.judged]:
+        typer.echo(
+            f"Kept whole, as they look clean or nothing tells their wrong rows from the right "
+            f"ones: {', '.join(unjudged)}."
+        )
 
 
 def _print_scores(scores: dict[str, Any]) -> None:

@@ -1,39 +1,43 @@
 """Distant supervision: a sentence that names both entities of a fact is taken to state it."""
 
 import gc
-import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import groupby, permutations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training.batchers import minibatch_by_words
 from tqdm import tqdm
 
+from ..entities.merging import as_spans, merge
+from ..entities.ner import Found
+from ..entities.references import link_references
 from ..errors import InputError
 from ..jobs import load_once, run_jobs
-from ..relation import NA, Record, describe, get_mentions, get_records, set_records
+from ..pretrained import AUTO
+from ..relation import NA, Mention, Record, describe, get_mentions, get_records, set_records
 from ..sentences import sentence_starts
 from .facts import Facts, read_facts
 from .formats import encode, output_format, write_parts
 from .language import load_language, widen_cache
 from .offsets import make_doc, token_array
-from .texts import read_texts
+from .survey import RECOGNISED, SAMPLE, Recogniser, Survey, recognise_sample, survey, take_sample
+from .texts import Text, read_texts, split_passages
 
 MAX_NAMES = 50  # in a sentence: more make a list, and their pairs would swamp the corpus
 BATCH = 200_000  # characters for a worker at a time
 MAX_WORDS = 100_000  # in a worker's vocabulary, which grows with every new word
 
-# Up to 50,000 characters, ending with a sentence if possible: as much as an NER takes with ease.
-_PASSAGE = re.compile(r".{1,50000}\Z|.{1,50000}[.!?]\s|.{1,50000}\s|.{1,50000}", re.DOTALL)
 
-Text = tuple[str, str]  # id and text
+class Passage(NamedTuple):
+    id: str
+    text: str
+    recognised: list[Found] | None  # None if no recogniser has read it
 
 
 @dataclass
@@ -44,31 +48,41 @@ class Tally:
     sentences: int = 0
     crowded: int = 0  # sentences left out for having over `MAX_NAMES` names
     rows: Counter[str] = field(default_factory=Counter)  # by label, with 0 for those never found
+    entities: set[str] = field(default_factory=set)  # the table's that the texts name
+    # Of the run as a whole:
     symmetric: set[str] = field(default_factory=set)
+    argument_types: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
+    lookalikes: dict[str, str] = field(default_factory=dict)  # names that were learned, with types
+    why_not: dict[str, str] = field(default_factory=dict)  # for each label without a row
 
     def add(self, other: "Tally") -> None:
         self.texts += other.texts
         self.sentences += other.sentences
         self.crowded += other.crowded
         self.rows.update(other.rows)
-        self.symmetric |= other.symmetric
+        self.entities |= other.entities
 
 
-def label_doc(doc: Doc, facts: Facts, name: str = "", spans_key: str | None = None) -> None:
-    """Give every pair of the doc's mentions its facts' labels or NA, going by their `kb_id`.
+def label_doc(
+    doc: Doc,
+    facts: Facts,
+    name: str = "",
+    spans_key: str | None = None,
+    is_na: Callable[[Mention, Mention], bool] | None = None,
+) -> None:
+    """Give the pairs of the doc's mentions their facts' labels, going by their `kb_id`.
 
-    The facts say nothing about a head without an id, so its pairs stay unknown. So do those of a
-    name that might be any of several entities.
+    A pair without a fact is unknown, unless `is_na`, which is `facts.rules_out` by default.
     """
-    spans = get_mentions(doc, spans_key)
-    mentions = [describe(span) for span in spans]
-    doubtful = {describe(s) for s in spans if not (s.kb_id or s.id) and facts.finder.lookup(s.text)}
+    is_na = is_na or facts.rules_out
     records: list[Record] = []
-    for head, tail in permutations(mentions, 2):
-        if head[3] and tail not in doubtful:
-            for label in facts.labels(head[3], tail[3]) or [NA]:
-                records.append((head, tail, label, 1.0, f"{name}:{len(records)}"))
-    set_records(doc, records, complete=all(mention[3] for mention in mentions))
+    complete = True
+    for head, tail in permutations(map(describe, get_mentions(doc, spans_key)), 2):
+        labels = facts.labels(head[3], tail[3]) or [NA] * is_na(head, tail)
+        complete &= bool(labels)
+        for label in labels:
+            records.append((head, tail, label, 1.0, f"{name}:{len(records)}"))
+    set_records(doc, records, complete=complete)
 
 
 def label_texts(
@@ -81,37 +95,40 @@ def label_texts(
 ) -> Iterator[Doc]:
     """A labelled Doc for each sentence with a pair of entities, from (id, text) pairs.
 
-    Entities are found by the facts' names or, if `ner`, by the pipeline.
+    Entities are found by the facts' names and, if `ner`, by the pipeline too.
     """
-    tally = Tally() if tally is None else tally
-    widen_cache(nlp)
-    passages = (
-        (match[0], f"{text_id}+{match.start()}" if match.start() else text_id)
-        for text_id, text in texts
-        for match in _PASSAGE.finditer(text)
-        if ner or facts.finder.may_hold_two(match[0])
-    )
-    docs = (
-        nlp.pipe(passages, as_tuples=True, batch_size=64)
-        if ner
-        else ((nlp.tokenizer(text), name) for text, name in passages)
-    )
-    for doc, name in docs:
-        spans = facts.finder.link(doc.ents) if ner else facts.finder(doc)
-        tokens = token_array(doc)
-        for number, sentence, found in _sentences(doc, spans):
-            if len(found) > MAX_NAMES:
-                tally.crowded += 1
-                continue
-            shift, part = sentence.start_char, tokens[sentence.start : sentence.end].copy()
-            part[-1, 1] = False  # no space at the end
-            mentions = [(m[0] - shift, m[1] - shift, m[2], m[3]) for m in map(describe, found)]
-            labelled = make_doc(nlp.vocab, part, mentions, sentence=True)
-            label_doc(labelled, facts, f"{name}:{number}")
-            if records := get_records(labelled):
-                tally.sentences += 1
-                tally.rows.update(record[2] for record in records)
-                yield labelled
+    for name, text in split_passages(texts):
+        ents = nlp(text).ents if ner else ()
+        found = [(entity.start_char, entity.end_char, entity.label_) for entity in ents]
+        passage, types = Passage(name, text, found if ner else None), {e.label_ for e in ents}
+        yield from label_passage(passage, facts, nlp, types, tally or Tally())
+
+
+def label_passage(
+    passage: Passage, facts: Facts, nlp: Language, recognised_types: Collection[str], tally: Tally
+) -> Iterator[Doc]:
+    if passage.recognised is None and not facts.finder.may_hold_two(passage.text):
+        return
+    doc = nlp.tokenizer(passage.text)
+    listed = facts.finder(doc)  # first, as it may split tokens
+    recognised = facts.finder.link(as_spans(doc, passage.recognised or ()))
+    names, references = link_references(doc, merge(recognised, listed, recognised_types))
+    tally.entities.update(name.kb_id_ for name in names if name.kb_id_ in facts.roles)
+    tokens = token_array(doc)
+    for number, sentence, found in _sentences(doc, sorted([*names, *references])):
+        if len(found) > MAX_NAMES:
+            tally.crowded += 1
+            continue
+        shift, part = sentence.start_char, tokens[sentence.start : sentence.end].copy()
+        part[-1, 1] = False  # no space at the end
+        mentions = [(m[0] - shift, m[1] - shift, m[2], m[3]) for m in map(describe, found)]
+        labelled = make_doc(nlp.vocab, part, mentions, sentence=True)
+        if recognised_types and passage.recognised is None:  # so it may hold further names
+            labelled.set_ents(list(labelled.ents), default="missing")
+        label_doc(labelled, facts, f"{passage.id}:{number}")
+        tally.sentences += 1
+        tally.rows.update(record[2] for record in get_records(labelled))
+        yield labelled
 
 
 def label_files(
@@ -121,27 +138,44 @@ def label_files(
     *,
     format: str | None = None,
     lang: str = "en",
-    ner: str | None = None,
+    ner: str | None = AUTO,
     symmetric: Collection[str] = (),
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Tally:
-    """`label_texts` from files to a file, streaming the texts through one or more workers."""
-    format = output_format(output, format)
-    facts.stat()  # A missing file is better noticed here than by each worker.
-    if ner is not None and Path(ner).exists():
-        ner = str(Path(ner).resolve())
-    work = partial(_label_batch, (facts.resolve(), tuple(symmetric), lang, ner), format)
-    batches = minibatch_by_words(read_texts(texts), BATCH, get_length=lambda text: len(text[1]) + 1)
-    total = Tally()
+    """From files to a file: survey a sample of the texts, then stream them all through workers."""
+    texts, facts, output = Path(texts), Path(facts), Path(output)
+    format, table = output_format(output, format), Facts(read_facts(facts), symmetric)
+    if unknown := [label for label in symmetric if label not in table.counts]:
+        raise InputError(f'{facts}: has no relation "{unknown[0]}" to be symmetric.')
+
+    def passages() -> Iterator[Text]:
+        return split_passages(read_texts(texts))
+
+    recogniser = Recogniser.choose(lang, ner)
+    sample = take_sample(passages, SAMPLE)
+    recognised = (
+        recognise_sample(sample, recogniser, RECOGNISED, jobs, scheduler) if recogniser else {}
+    )
+    findings = survey(sample, recognised, table, lang)
+    job = _Job(facts.resolve(), tuple(symmetric), lang, recogniser, findings, format)
+    numbered = (Passage(*text, recognised.get(number)) for number, text in enumerate(passages()))
+    batches = minibatch_by_words(numbered, BATCH, get_length=lambda each: len(each.text) + 1)
+    total = Tally(
+        rows=Counter(dict.fromkeys(table.counts, 0)),
+        symmetric=table.symmetric,
+        argument_types=table.argument_types,
+        lookalikes={name: kind for name, kind, _ in findings.lookalikes},
+    )
 
     def parts() -> Iterator[Any]:
         with tqdm(unit=" texts", disable=None, delay=2, leave=False) as progress:
-            for part, tally in run_jobs(work, batches, jobs, scheduler):
+            for part, tally in run_jobs(job, batches, jobs, scheduler):
                 total.add(tally)
                 progress.update(tally.texts)
                 yield part
-        if total.rows.total() == total.rows[NA]:
+        total.why_not = {x: _why_not(x, table, total) for x in table.counts if not total.rows[x]}
+        if len(total.why_not) == len(table.counts):
             raise InputError(
                 f"No sentence in {texts} names both entities of a fact in {facts}. "
                 "Write the names as the texts do, or add head_aliases and tail_aliases."
@@ -151,36 +185,62 @@ def label_files(
     return total
 
 
+@dataclass(frozen=True)
+class _Job:
+    """Labels a batch of passages, in whichever process it is called."""
+
+    facts: Path
+    symmetric: tuple[str, ...]
+    lang: str
+    recogniser: Recogniser | None
+    findings: Survey = field(compare=False)
+    format: str
+
+    def __call__(self, passages: list[Passage]) -> tuple[Any, Tally]:
+        worker, tally = load_once(_Worker, self), Tally(texts=len(passages))
+        if len(worker.nlp.vocab) > MAX_WORDS:  # `memory_zone` would turn off the tokenizer's cache.
+            worker.renew_tokenizer()
+        if self.recogniser and self.recogniser.is_spacy:
+            found = iter(
+                self.recogniser.recognise([p.text for p in passages if p.recognised is None])
+            )
+            passages = [
+                p._replace(recognised=next(found)) if p.recognised is None else p for p in passages
+            ]
+        types = self.findings.recognised_types
+        docs = (
+            d for p in passages for d in label_passage(p, worker.facts, worker.nlp, types, tally)
+        )
+        return encode([("", doc) for doc in docs], self.format), tally
+
+
 class _Worker:
-    def __init__(self, path: Path, symmetric: Sequence[str], lang: str, ner: str | None) -> None:
-        self.load = partial(load_language, lang, ner)
-        self.nlp, self.ner = self.load(), ner is not None
-        self.facts = Facts(read_facts(path), symmetric)
-        if unknown := [label for label in symmetric if label not in self.facts.counts]:
-            raise InputError(f'{path}: has no relation "{unknown[0]}" to be symmetric.')
+    def __init__(self, job: _Job) -> None:
+        self.job, self.facts = job, Facts(read_facts(job.facts), job.symmetric)
+        self.facts.learn(job.findings.votes, job.findings.lookalikes)
+        self.renew_tokenizer()
 
-
-def _label_batch(settings: tuple, format: str, texts: list[Text]) -> tuple[Any, Tally]:
-    worker = load_once(_Worker, *settings)
-    if len(worker.nlp.vocab) > MAX_WORDS:  # `memory_zone` would turn off the tokenizer's cache.
-        worker.nlp = worker.load()
+    def renew_tokenizer(self) -> None:
+        recogniser = self.job.recogniser
+        own = recogniser.model if recogniser and recogniser.is_spacy else None
+        self.nlp = load_language(self.job.lang, own)
+        widen_cache(self.nlp)
         gc.collect()  # The old pipeline refers to itself.
-    facts = worker.facts
-    tally = Tally(
-        len(texts), rows=Counter(dict.fromkeys(facts.counts, 0)), symmetric=facts.symmetric
-    )
-    docs = label_texts(texts, facts, worker.nlp, ner=worker.ner, tally=tally)
-    return encode([("", doc) for doc in docs], format), tally
+
+
+def _why_not(label: str, facts: Facts, tally: Tally) -> str:
+    heads, tails = ({fact[end] for fact in facts if fact[1] == label} for end in (0, 2))
+    for side, entities in ("heads", heads), ("tails", tails):
+        if entities.isdisjoint(tally.entities):
+            return f'none of its {side}, such as "{min(entities)}", stands beside another name'
+    return "its heads and tails are found, but no fact's two in one sentence"
 
 
 def _sentences(doc: Doc, spans: Sequence[Span]) -> Iterator[tuple[int, Span, list[Span]]]:
     """The sentences with two or more of the spans, numbered. None ends within a span."""
     if len(spans) < 2:
         return
-    starts = sentence_starts(doc)
-    for span in spans:
-        starts[span.start + 1 : span.end] = False
-    edges = [*starts.nonzero()[0].tolist(), len(doc)]
+    edges = [*sentence_starts(doc, spans).nonzero()[0].tolist(), len(doc)]
     for number, group in groupby(spans, lambda span: bisect_right(edges, span.start)):
         if len(found := list(group)) > 1:
             start, end = edges[number - 1], edges[number]

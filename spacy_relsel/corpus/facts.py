@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
+from ..entities.types import TypePair, common_types, usual_name
 from ..errors import InputError
-from ..relation import NA
+from ..relation import NA, Mention
 from .entries import Entry, Source, logger
 from .names import Name, NameFinder
+from .roles import Role, Votes, role_types
 from .sheet import TRIPLE, details
 from .tables import Table, column_key
 
@@ -35,23 +39,63 @@ class Facts:
     """
 
     def __init__(self, facts: Iterable[Fact], symmetric: Collection[str] = ()) -> None:
-        self._labels: dict[tuple[str, str], tuple[str, ...]] = {}
+        self._labels: dict[tuple[str, str], tuple[str, ...]] = {}  # empty for a pair listed as NA
         self._entities: dict[str, Entity] = {}
+        self.roles: dict[str, Role] = {}  # by entity id
         for head, label, tail in facts:
-            pair = self._add(head), self._add(tail)
-            known = self._labels.get(pair, ())
+            pair = self._add(head, label, "head"), self._add(tail, label, "tail")
+            known = self._labels.setdefault(pair, ())
             if label != NA and label not in known:
                 self._labels[pair] = (*known, label)
         self.counts = Counter(label for labels in self._labels.values() for label in labels)
         self.symmetric = {*symmetric, *self._evidently_symmetric()}
-        self.finder = NameFinder(self._names())
+        self.learn({})
+
+    def learn(self, votes: Mapping[Role, Votes], lookalikes: Iterable[Name] = ()) -> None:
+        """Settle the entities' types, given a recogniser's, and take in further names."""
+        names: dict[Role, list[str]] = {}
+        for key, role in self.roles.items():
+            names.setdefault(role, []).append(self._entities[key].name)
+        self.types = role_types(names, votes)
+        self._lookalikes = list(lookalikes)
+        for derived in "finder", "argument_types":
+            vars(self).pop(derived, None)
+
+    @cached_property
+    def finder(self) -> NameFinder:
+        return NameFinder(chain(self._names(), self._lookalikes))
+
+    @cached_property
+    def argument_types(self) -> dict[str, set[TypePair]]:
+        """The types of head and tail that each label takes."""
+        counts: dict[str, Counter[TypePair]] = {label: Counter() for label in self.counts}
+        for head, label, tail in self:
+            types = usual_name(self._type(head)), usual_name(self._type(tail))
+            counts[label].update([types, types[::-1]] if label in self.symmetric else [types])
+        return {label: common_types(each) for label, each in counts.items()}
+
+    def __iter__(self) -> Iterator[tuple[str, str, str]]:
+        """Each fact as the head's id, the label and the tail's id."""
+        return ((h, label, t) for (h, t), labels in self._labels.items() for label in labels)
 
     def labels(self, head_id: str, tail_id: str) -> Sequence[str]:
         stated = self._labels.get((head_id, tail_id), ())
         turned = self._labels.get((tail_id, head_id), ())
         return [*stated, *(x for x in turned if x in self.symmetric and x not in stated)]
 
-    def _add(self, entity: Entity | str) -> str:
+    def rules_out(self, head: Mention, tail: Mention) -> bool:
+        """Whether a pair without a fact has no relation. Otherwise, its fact may just be missing.
+
+        That is so if the table says NA, if it has the fact the other way round, or if no label
+        takes the pair's types.
+        """
+        (*_, head_type, head_id), (*_, tail_type, tail_id) = head, tail
+        if (head_id, tail_id) in self._labels or self._labels.get((tail_id, head_id)):
+            return True
+        types = usual_name(head_type), usual_name(tail_type)
+        return not any(types in taken for taken in self.argument_types.values())
+
+    def _add(self, entity: Entity | str, label: str, side: str) -> str:
         """Merge what the rows say about an entity, and return its id."""
         entity = Entity(entity) if isinstance(entity, str) else entity
         key = entity.id or entity.name
@@ -61,11 +105,18 @@ class Facts:
             self._entities[key] = Entity(
                 known.name, known.type or entity.type, tuple(names)[1:], known.id
             )
-        return known.id or known.name
+        if given_type := known.type or entity.type:
+            self.roles[key] = Role(given_type, is_given=True)
+        elif key not in self.roles:
+            self.roles[key] = Role.of(label, side)
+        return key
+
+    def _type(self, key: str) -> str:
+        return self.types[self.roles[key]]
 
     def _names(self) -> Iterator[Name]:
         for key, entity in self._entities.items():
-            yield from ((name, entity.type, key) for name in (entity.name, *entity.aliases))
+            yield from ((name, self._type(key), key) for name in (entity.name, *entity.aliases))
 
     def _evidently_symmetric(self) -> Iterator[str]:
         mirrored = Counter(

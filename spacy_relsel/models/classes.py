@@ -5,22 +5,26 @@
 
 import numpy as np
 import torch
+from scipy.special import logit, softmax
 from torch import Tensor
 
-YES, NO, UNSURE = 1, 0, -1  # what the targets, `[P, labels]`, say of a label
+CERTAIN = 1e-6  # how near a label's probability may come to 0 or 1
 
 
 def label_probabilities(logits: Tensor, members: np.ndarray) -> np.ndarray:
     """`[P, labels]`: the probability of all the classes that have the label."""
-    return (logits.detach().softmax(dim=1).cpu() @ torch.from_numpy(members)).numpy()
+    return logits.detach().softmax(dim=1).cpu().numpy() @ members
+
+
+def class_distribution(labels: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """`[P, classes]` from `[P, labels]` probabilities, which are taken as independent."""
+    log_odds = logit(labels.astype("f").clip(CERTAIN, 1 - CERTAIN))
+    return softmax(log_odds @ members.T, axis=1)
 
 
 def cross_entropy(
-    logits: Tensor, targets: np.ndarray, members: np.ndarray, weights: np.ndarray
+    logits: Tensor, labels: np.ndarray, members: np.ndarray, weights: np.ndarray
 ) -> Tensor:
-    """The weighted mean of `-log p`, `p` being that of all the classes that fit the targets."""
-    wanted = torch.from_numpy(np.hstack([targets == YES, targets == NO])).float()
-    misfits = wanted @ torch.from_numpy(np.vstack([1 - members.T, members.T]))
-    unfit = (misfits > misfits.min(dim=1, keepdim=True).values).to(logits.device)
-    losses = logits.logsumexp(dim=1) - logits.masked_fill(unfit, -1e4).logsumexp(dim=1)
-    return (losses * torch.as_tensor(weights, dtype=losses.dtype, device=losses.device)).mean()
+    """The weighted mean loss against each pair's `[P, labels]` probabilities."""
+    targets = class_distribution(labels, members) * weights[:, None]
+    return -(logits.log_softmax(dim=1) * torch.as_tensor(targets).to(logits)).sum(dim=1).mean()

@@ -7,25 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from spacy.pipeline import TrainablePipe
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..candidates import Candidates, Pair
+from ..candidates import Candidates
+from ..entities.types import usual_name
+from ..errors import InputError
+from ..models.proposals import Proposal
 from ..relation import Record, describe, get_mentions, register_attribute, set_records
+
+SHORTLIST = "_shortlist"  # after `attr`: where the relations lie that a later pipe should check
 
 # torch's thread pool doesn't survive a fork: under `nlp.pipe(n_process=2)` a child would hang.
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
-
-class Proposal(NamedTuple):
-    """The candidate pairs of one doc."""
-
-    doc: Doc
-    mentions: Sequence[Span]
-    pairs: Sequence[Pair]
 
 
 class Scored(NamedTuple):
@@ -33,6 +30,7 @@ class Scored(NamedTuple):
 
     proposals: Sequence[Proposal]
     scores: np.ndarray
+    labels: Sequence[str]
 
 
 class RelationPipe(TrainablePipe):
@@ -54,7 +52,12 @@ class RelationPipe(TrainablePipe):
         symmetric: Sequence[str],
         label_types: Mapping[str, Sequence[Sequence[str]]],
         scorer: Callable[..., dict[str, Any]] | None,
+        shortlist: float | None = None,
     ) -> None:
+        if not 0 <= threshold <= 1:
+            raise InputError(
+                f"{name}: the threshold is a probability, from 0 to 1, not {threshold}."
+            )
         register_attribute(attr)
         self.vocab, self.model, self.name = vocab, model, name
         self.cfg: dict[str, Any] = {"labels": []}
@@ -63,8 +66,13 @@ class RelationPipe(TrainablePipe):
         self.candidates = candidates
         self.threshold = threshold
         self.symmetric = frozenset(symmetric)
-        self.label_types = {label: set(map(tuple, types)) for label, types in label_types.items()}
+        self.label_types = {
+            label: {(usual_name(head), usual_name(tail)) for head, tail in types}
+            for label, types in label_types.items()
+        }
         self.scorer = scorer
+        self.shortlist = shortlist
+        self._allowed: dict[tuple, list[bool]] = {}  # remembers `allows`
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -82,14 +90,28 @@ class RelationPipe(TrainablePipe):
         proposals = [self.propose(doc) for doc in docs]
         with_pairs = [proposal for proposal in proposals if proposal.pairs]
         if not with_pairs:
-            return Scored(proposals, np.zeros((0, len(self.labels)), dtype="f"))
-        scores = self.score_pairs(with_pairs)
-        if self.label_types:
-            types = [(m[h].label_, m[t].label_) for _, m, pairs in with_pairs for h, t in pairs]
-            for column, label in enumerate(self.labels):
-                if allowed := self.label_types.get(label):
-                    scores[:, column] *= [pair in allowed for pair in types]
-        return Scored(proposals, scores)
+            return Scored(proposals, np.zeros((0, len(self.labels)), dtype="f"), self.labels)
+        return Scored(
+            proposals, self.score_pairs(with_pairs) * self.fitting(with_pairs), self.labels
+        )
+
+    def allows(self, label: str, head_type: str, tail_type: str) -> bool:
+        allowed = self.label_types.get(label)
+        return not allowed or (usual_name(head_type), usual_name(tail_type)) in allowed
+
+    def fitting(self, proposals: Sequence[Proposal]) -> np.ndarray:
+        """`[pairs, labels]`: whether the label allows the pair's types."""
+        numbers: dict[tuple[str, str], int] = {}
+        kinds = []
+        for _, mentions, pairs in proposals:
+            types = [mention.label_ for mention in mentions]
+            kinds += [numbers.setdefault((types[h], types[t]), len(numbers)) for h, t in pairs]
+        return np.array([self._labels_for(self.labels, types) for types in numbers])[kinds]
+
+    def _labels_for(self, labels: tuple[str, ...], types: tuple[str, str]) -> list[bool]:
+        if (labels, types) not in self._allowed:
+            self._allowed[labels, types] = [self.allows(label, *types) for label in labels]
+        return self._allowed[labels, types]
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """A pair's best label, from the threshold up, and any other likelier than not."""
@@ -98,12 +120,17 @@ class RelationPipe(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], scored: Scored) -> None:
         register_attribute(self.attr)  # an unpickled pipe hasn't run `__init__`
-        proposals, scores = scored
-        rows, columns = self.decide(scores).nonzero()
+        docs = list(docs)
+        self._store(docs, scored, self.decide(scored.scores), self.attr)
+        if self.shortlist is not None:
+            self._store(docs, scored, scored.scores >= self.shortlist, self.attr + SHORTLIST)
+
+    def _store(self, docs: Sequence[Doc], scored: Scored, chosen: np.ndarray, attr: str) -> None:
+        proposals, scores, labels = scored
+        rows, columns = chosen.nonzero()
         starts = np.cumsum([0, *(len(proposal.pairs) for proposal in proposals)])
         owners = starts.searchsorted(rows, side="right") - 1
         found: list[dict[tuple[int, int, int], Record]] = [{} for _ in proposals]
-        labels = self.labels
         for owner, row, column, score in zip(
             owners.tolist(),
             (rows - starts[owners]).tolist(),
@@ -120,7 +147,7 @@ class RelationPipe(TrainablePipe):
                     continue
             found[owner][key] = describe(mentions[head]), describe(mentions[tail]), label, score, ""
         for doc, records in zip(docs, found, strict=True):
-            set_records(doc, list(records.values()), self.attr)
+            set_records(doc, list(records.values()), attr)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         if self.scorer is None:

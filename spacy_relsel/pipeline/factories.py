@@ -37,9 +37,14 @@ SCORE_WEIGHTS = {
         **SHARED_SETTINGS,
         "threshold": 0.3,
         "model": {"@architectures": "spacy_relsel.RelationCNN.v1"},
-        "selector": {"@misc": "spacy_relsel.DefaultSelector.v1"},
+        "selector": {"@misc": "spacy_relsel.DefaultSelector.v2"},
+        "critics": {"@misc": "spacy_relsel.Critics.v1"},
+        "reader": "auto",
         "mask_entities": None,
-        "bag_damping": 0.25,
+        "learn_types": True,
+        "rare_label_share": 0.07,
+        "shortlist": None,
+        "bag_damping": None,
     },
     default_score_weights=SCORE_WEIGHTS,
 )
@@ -55,20 +60,76 @@ def make_relation_selector(
     scorer: Callable | None,
     model: Model,
     selector: Callable | None,
+    critics: Callable,
+    reader: str | None,
     mask_entities: bool | None,
-    bag_damping: float,
+    learn_types: bool,
+    rare_label_share: float,
+    shortlist: float | None,
+    bag_damping: float | None,
 ) -> Callable:
     settings = dict(locals())
+    del settings["bag_damping"]  # has no effect, but stands in every config of format 1
     from .relation_selector import RelationSelector
 
     return RelationSelector(_admit_long_texts(settings.pop("nlp")).vocab, **settings)
 
 
+@Language.factory(
+    "relation_reader",
+    default_config={
+        **SHARED_SETTINGS,
+        "threshold": 0.5,
+        "reader": "auto",
+        "phrases": {},
+    },
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_relation_reader(
+    nlp: Language,
+    name: str,
+    attr: str,
+    spans_key: str | None,
+    candidates: Callable,
+    threshold: float,
+    symmetric: list[str],
+    label_types: dict[str, list[list[str]]],
+    scorer: Callable | None,
+    reader: str,
+    phrases: dict[str, str | list[str]],
+) -> Callable:
+    settings = dict(locals())
+    from .relation_reader import RelationReader
+
+    return RelationReader(_admit_long_texts(settings.pop("nlp")).vocab, **settings)
+
+
+@Language.factory(
+    "entity_finder",
+    assigns=["doc.ents"],
+    default_config={"ner": "auto", "upstream_types": [], "learns": True, "references": True},
+)
+def make_entity_finder(
+    nlp: Language,
+    name: str,
+    ner: str | None,
+    upstream_types: list[str],
+    learns: bool,
+    references: bool,
+) -> Callable:
+    from ..entities.ner import name_for
+    from .entity_finder import EntityFinder
+
+    ner = ner and name_for(nlp.lang, ner)
+    return EntityFinder(
+        ner=ner, upstream_types=upstream_types, learns=learns, references=references
+    )
+
+
 @Language.factory("known_entities", assigns=["doc.ents"])
 def make_known_entities(nlp: Language, name: str) -> Callable:
-    from .known_entities import KnownEntities
-
-    return KnownEntities()
+    """The finder for the training corpus's names alone."""
+    return make_entity_finder(nlp, name, None, [], learns=False, references=False)
 
 
 def _admit_long_texts(nlp: Language) -> Language:

@@ -1,14 +1,10 @@
-"""From a recipe's name and the user's choices to a pipeline that is ready to be initialised."""
+"""From a recipe's name and the user's choices to a config."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from confection import ConfigValidationError
-from spacy.language import Language
-from spacy.schemas import ConfigSchemaTraining
-from spacy.util import dot_to_dict, load_config, load_model_from_config, registry
+from spacy.util import dot_to_dict, load_config
 from thinc.api import Config
 
 from ..corpus.language import load_language
@@ -16,16 +12,26 @@ from ..errors import InputError
 
 PIPE = "relation_selector"
 CONFIGS = Path(__file__).parent / "configs"
+RECIPES, SELECTORS = ("default", "paper"), ("rl", "none", "greedy", "random")
 
 
-def build_config(recipe: str, selector: str, overrides: Mapping[str, Any]) -> Config:
+def build_config(
+    recipe: str, selector: str, encoder: str | None, overrides: Mapping[str, Any]
+) -> Config:
     """`overrides` has dotted keys. One outside the config's sections is a setting of the pipe."""
+    _check_choice("recipe", recipe, RECIPES)
+    _check_choice("selector", selector, SELECTORS)
+    _check_options(recipe, selector, overrides)
+    has_vectors = bool(overrides.get("paths.vectors"))
+    if encoder and (has_vectors or recipe == "paper"):
+        raise InputError("An encoder replaces the CNN, so it goes with neither vectors nor paper.")
+    changes = {"vectors": has_vectors, "paper": recipe == "paper", "encoder": bool(encoder)}
     config = load_config(CONFIGS / "default.cfg")
-    for change in ["vectors"] * bool(overrides.get("paths.vectors")) + ["paper"] * (
-        recipe == "paper"
-    ):
-        config = config.merge(load_config(CONFIGS / f"{change}.cfg"))
+    for name in filter(changes.get, changes):
+        config = config.merge(load_config(CONFIGS / f"{name}.cfg"))
     settings = config["components"][PIPE]
+    if encoder:
+        settings["model"]["name"] = encoder
     if selector == "none":
         settings["selector"] = None
     elif selector != "rl":
@@ -34,6 +40,26 @@ def build_config(recipe: str, selector: str, overrides: Mapping[str, Any]) -> Co
             "order": selector,
             "keep_rate_of": settings["selector"],
         }
+    return config.merge(dot_to_dict(_in_full(overrides, config)))
+
+
+def _check_choice(what: str, choice: str, options: Collection[str]) -> None:
+    if choice not in options:
+        raise InputError(f'There is no {what} "{choice}". Choose from {", ".join(options)}.')
+
+
+def _check_options(recipe: str, selector: str, overrides: Mapping[str, Any]) -> None:
+    """Refuse what would otherwise be ignored."""
+    if overrides.get("paths.judgments") and (recipe, selector) != ("default", "rl"):
+        raise InputError("--judgments needs the default recipe and selector.")
+    if overrides.get("paths.triples") and recipe != "paper":
+        raise InputError("--triples needs --recipe paper.")
+    has_reader = recipe == "default" and selector != "none" and overrides.get("reader", "auto")
+    if not has_reader and (overrides.get("paths.phrases") or overrides.get("reader")):
+        raise InputError("--phrases and --reader need a reader, a selector and the default recipe.")
+
+
+def _in_full(overrides: Mapping[str, Any], config: Config) -> dict[str, Any]:
     known = load_language("xx").config.merge(config)
     full = {}
     for key, value in overrides.items():
@@ -42,49 +68,6 @@ def build_config(recipe: str, selector: str, overrides: Mapping[str, Any]) -> Co
             raise InputError(
                 f"{key}: no such setting. [{section}] has {', '.join(known[section])}."
             )
+        value = str(value) if isinstance(value, Path) else value
         full[key if section in known else f"components.{PIPE}.{key}"] = value
-    return config.merge(dot_to_dict(full))
-
-
-def build_pipeline(config: Config, base: str | None, changed: Collection[str] = ()) -> Language:
-    """The config's own pipeline, or `base` with the pipe at its end.
-
-    If `base` has the pipe already, it takes over the selector and the `changed` settings.
-    """
-    nlp = load_language(config["nlp"]["lang"], base)
-    try:
-        own = load_model_from_config(config, auto_fill=True)
-        registry.resolve(own.config.interpolate()["training"], schema=ConfigSchemaTraining)
-    except ConfigValidationError as error:
-        raise InputError(f"A setting is wrong: {' '.join(str(error).split())}") from None
-    if base is None:
-        nlp = own
-    else:
-        _add_pipe(nlp, dict(own.get_pipe_config(PIPE)), {key.split(".")[0] for key in changed})
-        nlp.config.update({key: own.config[key] for key in ("system", "corpora", "training")})
-        nlp.config["paths"] = {**nlp.config["paths"], **own.config["paths"]}
-    if vectors := config["paths"]["vectors"]:
-        _load_vectors(nlp, vectors)
-    return nlp
-
-
-def _add_pipe(nlp: Language, settings: dict[str, Any], changed: set[str]) -> None:
-    del settings["factory"]
-    if PIPE not in nlp.pipe_names:
-        nlp.add_pipe(PIPE, config=settings)
-        return
-    if fixed := changed & {"model", "mask_entities"}:
-        raise InputError(f"{min(fixed)}: can't be changed in a model that is trained already.")
-    kept = {k: v for k, v in nlp.get_pipe_config(PIPE).items() if k not in {*changed, "selector"}}
-    learned = nlp.get_pipe(PIPE).to_bytes(exclude=["vocab"])  # type: ignore[attr-defined]
-    pipe: Any = nlp.replace_pipe(kept.pop("factory"), PIPE, config=settings | kept)
-    pipe.from_bytes(learned, exclude=["vocab"])
-
-
-def _load_vectors(nlp: Language, name: str) -> None:
-    vocab = load_language("", name).vocab
-    if not vocab.vectors.size:
-        raise InputError(f"{name}: has no word vectors. Try a model whose name ends in _md.")
-    if nlp.vocab.vectors.size and not np.array_equal(nlp.vocab.vectors.data, vocab.vectors.data):
-        raise InputError(f"{name}: the base pipeline needs its own vectors. Name it in --vectors.")
-    nlp.vocab.vectors = vocab.vectors
+    return full

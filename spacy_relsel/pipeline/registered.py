@@ -20,11 +20,11 @@ def build_relation_cnn(
     tok2vec: Model | None = None,
 ) -> Model:
     shape = dict(locals())
-    from ..models.cnn import CNN
-    from .network import build_network
+    from ..models.cnn.classifier import CNNClassifier
+    from ..models.cnn.network import CNN
 
     del shape["context"], shape["tok2vec"]
-    return build_network(CNN(**shape), context=context, tok2vec=tok2vec)
+    return CNNClassifier(CNN(**shape), context=context, tok2vec=tok2vec)
 
 
 @registry.architectures("spacy_relsel.StaticVectors.v1")
@@ -36,20 +36,40 @@ def build_static_vectors(width: int) -> Model:
     return chain(vectors, ragged2list())
 
 
+@registry.architectures("spacy_relsel.RelationTransformer.v1")
+def build_relation_transformer(name: str) -> Model:
+    from ..models.transformer import TransformerClassifier
+
+    return TransformerClassifier(name)
+
+
+@registry.misc("spacy_relsel.DefaultSelector.v2")
+def make_default_selector(questions: int | None = None) -> Callable:
+    from ..models.reader import QUESTIONS
+    from ..selection.default import DefaultSelector
+
+    return DefaultSelector(questions=QUESTIONS if questions is None else questions)
+
+
 @registry.misc("spacy_relsel.DefaultSelector.v1")
-def make_default_selector(
-    rounds: int = 8,
-    episodes: int = 20,
-    folds: int = 3,
-    critic_epochs: int = 2,
-    refute_from: float = 0.1,
-    price: float = 1.1,
+def make_selector_of_format_1(
+    rounds: int = 0,
+    episodes: int = 0,
+    folds: int = 0,
+    critic_epochs: int = 0,
+    refute_from: float = 0,
+    price: float = 0,
     reward: dict[str, float] | None = None,
 ) -> Callable:
-    settings = dict(locals())
-    from ..selection.default import REWARD, DefaultSelector
+    """Saved pipelines name this one. It plays no part in their predictions."""
+    return make_default_selector()
 
-    return DefaultSelector(**{**settings, "reward": reward or REWARD})
+
+@registry.misc("spacy_relsel.Critics.v1")
+def make_critics(folds: int = 3, epochs: int = 2) -> Callable:
+    from ..selection.critics import Critics
+
+    return Critics(folds, epochs)
 
 
 @registry.misc("spacy_relsel.PaperSelector.v1")
@@ -70,9 +90,10 @@ def make_paper_selector(
 
 @registry.misc("spacy_relsel.BaselineSelector.v1")
 def make_baseline_selector(order: str, keep_rate_of: Callable, refute: bool = False) -> Callable:
+    """`refute` has no effect, but stands in the configs of format 1."""
     from ..selection.baselines import Baseline
 
-    return Baseline(order, keep_rate_of, refute)
+    return Baseline(order, keep_rate_of)
 
 
 @registry.readers("spacy_relsel.Corpus.v1")
@@ -93,7 +114,7 @@ def make_batcher(size: int) -> Callable:
 
 @registry.schedules("spacy_relsel.slowdown.v1")
 def make_slowdown(rate: float, steps: int) -> Iterable[float]:
-    from ..models.fitting import slowdown
+    from ..models.schedule import slowdown
 
     return (rate * slowdown(step, steps) for step in count())
 

@@ -1,4 +1,4 @@
-"""`relation_selector`: a CNN relation classifier, trained on the labels that a selector keeps."""
+"""`relation_selector`: a relation classifier, trained on the labels that a selector gives it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -8,53 +8,79 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer, set_dropout_rate
+from thinc.api import Optimizer, set_dropout_rate
 
 from ..corpus.facts import read_triples
 from ..corpus.judgments import read_judgments
+from ..entities.types import ArgumentTypes, usual_name
 from ..errors import InputError, check_format
-from ..models.classes import cross_entropy, label_probabilities
-from ..models.cnn import build_vocabulary, look_up
-from ..models.pairs import Pairs
+from ..models.classifier import Batch, Classifier
+from ..models.cnn.classifier import CNNClassifier
+from ..models.phrases import read_phrases
+from ..models.proposals import Proposal
 from ..relation import NA, get_mentions
 from ..selection.data import Selector
-from .base import Proposal, RelationPipe
-from .coach import Coach
-from .encoding import encode
+from .base import RelationPipe
 from .gold import Gold, align_gold
-from .ledger import Ledger, entity_key
-from .network import add_class, initialize_network
+from .training_pairs import TrainingPairs, entity_key
+from .training_run import TrainingRun
 
-FORMAT = 1
+FORMAT = 2  # 1 had no argument types
+ENCODED = "relsel:encoded"  # in `user_data`: the examples for which an empty one stands
 
 
 class RelationSelector(RelationPipe):
+    model: Classifier
+
     def __init__(
         self,
         vocab: Vocab,
-        model: Model,
+        model: Classifier,
         name: str,
         *,
         selector: Selector | None,
+        critics: Callable,
+        reader: str | None,
         mask_entities: bool | None,
-        bag_damping: float,
+        learn_types: bool,
+        rare_label_share: float,
         **settings: Any,
     ) -> None:
+        if not isinstance(model, Classifier):
+            raise InputError(
+                f"{name}: its model must be a spacy_relsel.models.classifier.Classifier."
+            )
         super().__init__(vocab, model, name, **settings)
         self.cfg.update(format=FORMAT, classes=[[]], mask_entities=bool(mask_entities))
-        self.selector, self.mask_entities, self.bag_damping = selector, mask_entities, bag_damping
-        self._coach: Coach | None = None
+        self.selector, self.critics, self.reader = selector, critics, reader
+        self.mask_entities, self.rare_label_share = mask_entities, rare_label_share
+        self.learn_types, self.argument_types = learn_types, ArgumentTypes()
+        self._run: TrainingRun | None = None
 
     @property
-    def coach(self) -> Coach:
-        """The state of training, which is neither saved nor pickled."""
-        if self._coach is None:
-            ledger = Ledger(self._align, self._encode, self._label_index)
-            self._coach = Coach(self.model, ledger, self.selector, self.bag_damping)
-        return self._coach
+    def run(self) -> TrainingRun:
+        if self._run is None:
+            self._run = TrainingRun(
+                lang=self.vocab.lang,
+                classifier=self.model,
+                corpus=TrainingPairs(
+                    self._align, self._tokens, self.candidates, self.argument_types
+                ),
+                selector=self.selector,
+                critics=self.critics,
+                allows=self.allows,
+                reader_name=self.reader,
+                rare_label_share=self.rare_label_share,
+            )
+        return self._run
+
+    @property
+    def needs_docs(self) -> bool:
+        """False if the classifier can learn from the examples as they were once encoded."""
+        return not isinstance(self.model, CNNClassifier) or bool(self.model.layers)
 
     def add_label(self, label: str) -> int:
         if label in self.labels or label == NA:
@@ -70,41 +96,72 @@ class RelationSelector(RelationPipe):
         nlp: Language | None = None,
         labels: Sequence[str] | None = None,
         judgments: str | None = None,
+        phrases: str | None = None,
         triples: str | None = None,
     ) -> None:
-        """Start afresh. `judgments` and `triples` are files for the selector."""
+        """Start afresh. `judgments`, `phrases` and `triples` are files for the selector."""
         examples = iter(get_examples())
         sample = list(islice(examples, 1000))
         mentions = [span for eg in sample for span in get_mentions(eg.reference, self.spans_key)]
         mask = _are_names(mentions) if self.mask_entities is None else self.mask_entities
         self.cfg.update(labels=[], classes=[[]], mask_entities=mask)
-        self.model.attrs["vocabulary"], self._coach = np.zeros(0, "i"), None
+        self.argument_types, self._run = ArgumentTypes(), None
         for label in labels or ():
             self.add_label(label)
-        ledger = self.coach.ledger
-        self.coach.enrol(chain(sample, examples))
-        if not self.labels:
+        self.inform(judgments=judgments, phrases=phrases, triples=triples)
+        self.enter(chain(sample, examples))
+        if not self.labels or not self.run.corpus.passages:
             raise InputError(
                 f"{self.name} has nothing to learn: no example has a relation other than NA."
             )
-        vocabulary = build_vocabulary(ledger.keys.values[:, : self.model.attrs["cnn"].attributes])
-        ledger.keys.values[:] = look_up(vocabulary, ledger.pairs).keys
-        docs = [eg.predicted for eg in sample[:10]]
-        initialize_network(self.model, docs, vocabulary, len(self.cfg["classes"]))
-        self.inform(judgments=judgments, triples=triples)
+        docs = [example.predicted for example in sample[:10]]
+        self.model.start(self.run.corpus.tokens, docs, len(self.cfg["classes"]), self.run.words)
 
-    def inform(self, *, judgments: str | None = None, triples: str | None = None) -> None:
-        """Give the selector people's verdicts on training rows, or a knowledge graph."""
+    def inform(
+        self,
+        *,
+        judgments: str | None = None,
+        phrases: str | None = None,
+        triples: str | None = None,
+    ) -> None:
+        """Give the selector people's verdicts on rows, the labels' phrases or a knowledge graph."""
+        if phrases is not None:
+            self.run.phrases = read_phrases(Path(phrases))
         if judgments is not None:
-            self.coach.judgments = read_judgments(Path(judgments))
+            self.run.judgments = read_judgments(Path(judgments))
         if triples is not None:
             facts = [list(map(entity_key, triple)) for triple in read_triples(triples)]
-            self.coach.facts = np.array(facts, dtype="uint64")
+            self.run.facts = np.array(facts, dtype="uint64")
+
+    def enter(self, examples: Iterable[Example]) -> list[int]:
+        """Add examples to those that the selector judges, and return their numbers."""
+        before = len(self.run.corpus)
+        numbers = self.run.corpus.enter(examples)
+        if len(self.run.corpus) > before:
+            self.cfg.update(format=FORMAT, argument_types=self.argument_types.to_dict())
+            self._allowed.clear()
+        return numbers
+
+    def stand_in(self, numbers: Sequence[int]) -> Example:
+        """An empty example that `update` takes for some entered ones, unless it `needs_docs`.
+
+        So a large corpus's docs can be freed, and `Language.update` has none to copy.
+        """
+        return Example(Doc(self.vocab), Doc(self.vocab, user_data={ENCODED: numbers}))
+
+    def allows(self, label: str, head_type: str, tail_type: str) -> bool:
+        if label in self.label_types or not self.learn_types:
+            return super().allows(label, head_type, tail_type)
+        return self.argument_types.allows(label, head_type, tail_type)
 
     def score_pairs(self, proposals: Sequence[Proposal]) -> np.ndarray:
         self._require_weights()
-        output = self.model.predict(([each.doc for each in proposals], self._encode(proposals)))
-        return label_probabilities(output.logits, self._members())
+        type_of = self.argument_types.known_as
+        inputs = self.model.encode(
+            proposals, mask_entities=self.cfg["mask_entities"], type_of=type_of
+        )
+        batch = Batch(inputs, [proposal.doc for proposal in proposals])
+        return self.model.predict_labels(batch, self._members())
 
     def update(
         self,
@@ -116,37 +173,27 @@ class RelationSelector(RelationPipe):
     ) -> dict[str, float]:
         validate_examples(examples, "RelationSelector.update")
         self._require_weights()
+        examples, run = list(examples), self.run
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        ledger, docs = self.coach.ledger, [example.predicted for example in examples]
-        known, numbers = len(ledger), ledger.enter(examples)
-        losses[self.name] += self.learn(numbers, docs, drop=drop, any_new=len(ledger) > known)
+        entered = len(run.corpus)
+        encoded = examples[0].reference.user_data.get(ENCODED) if examples else None
+        numbers = encoded or self.enter(examples)
+        run.advance(len(numbers), len(run.corpus) > entered, self.labels, self._members())
+        set_dropout_rate(self.model, drop)
+        if any(map(run.corpus.size_of, numbers)):
+            batch = None if encoded else self._batch(examples, numbers)
+            losses[self.name] += run.learn(numbers, batch, self.labels, self._members())
+        else:
+            for tok2vec in self.model.layers:  # a shared one waits for each of its listeners
+                vectors, backprop = tok2vec.begin_update([eg.predicted for eg in examples])
+                backprop([0 * each for each in vectors])
         if sgd not in (None, False):
             self.finish_update(sgd)
         return losses
 
-    def learn(
-        self, numbers: Sequence[int], docs: Sequence[Any], *, drop: float, any_new: bool = False
-    ) -> float:
-        """Backpropagate the loss of the ledger's examples. Only a `tok2vec` reads their docs."""
-        coach = self.coach
-        batch = coach.ledger.batch(numbers, list(map(len, docs)))
-        coach.advance(len(numbers), any_new, self._members(), self.labels)
-        set_dropout_rate(self.model, drop)
-        if batch is None:
-            for tok2vec in self.model.layers:  # a shared one waits for each of its listeners
-                vectors, backprop = tok2vec.begin_update(docs)
-                backprop([0 * each for each in vectors])
-            return 0.0
-        output, backprop = self.model.begin_update((docs, batch.pairs))
-        coach.observe(batch, output)
-        targets, weights = coach.targets(batch, len(self.labels))
-        loss = cross_entropy(output.logits, targets, self._members(), weights)
-        backprop(None if coach.selection.frozen else loss)
-        return loss.item()
-
     def finish_update(self, sgd: Optimizer) -> None:
-        if self.coach.selection.frozen:
+        if self.run.trainer and self.run.trainer.selection.frozen:
             return
         for name in "out", "out_bias":  # an optimiser's state is void once a class was added
             key = self.model.id, name
@@ -157,7 +204,7 @@ class RelationSelector(RelationPipe):
 
     def selection(self) -> Iterator[dict[str, Any]]:
         """The selector's present decision on each positive row that this process trained on."""
-        return self.coach.decisions(self.labels)
+        return self.run.decisions()
 
     def from_disk(self, path: Path, **kwargs: Any) -> "RelationSelector":
         super().from_disk(path, **kwargs)
@@ -169,7 +216,9 @@ class RelationSelector(RelationPipe):
 
     def _loaded(self) -> "RelationSelector":
         check_format(f"The pipeline's {self.name}", self.cfg["format"], FORMAT)
-        self._coach = None
+        self.argument_types = ArgumentTypes.from_dict(self.cfg.get("argument_types", {}))
+        self._run = None
+        self._allowed.clear()
         return self
 
     def _align(self, example: Example) -> Gold:
@@ -181,24 +230,27 @@ class RelationSelector(RelationPipe):
                 self._add_class(sorted(labels))
         return gold.without_mirrors(self.symmetric) if self.symmetric else gold
 
-    def _label_index(self, label: str) -> int:
-        return self.cfg["labels"].index(label)
+    def _tokens(self, proposals: Sequence[Proposal]) -> Any:
+        """The pairs as a CNN reads them: the classifier itself if it is one, and the critics."""
+        cnn = self.model if isinstance(self.model, CNNClassifier) else CNNClassifier()
+        return cnn.encode(proposals, mask_entities=self.cfg["mask_entities"], type_of=usual_name)
 
-    def _encode(self, proposals: Sequence[Proposal]) -> Pairs:
-        context, vocabulary = self.model.attrs["context"], self.model.attrs["vocabulary"]
-        pairs = encode(proposals, mask_entities=self.cfg["mask_entities"], context=context)
-        return look_up(vocabulary, pairs) if len(vocabulary) else pairs
+    def _batch(self, examples: Sequence[Example], numbers: Sequence[int]) -> Batch:
+        proposals = list(map(self.run.corpus.proposal_of, examples, numbers))
+        mask = self.cfg["mask_entities"]
+        inputs = self.model.encode(proposals, mask_entities=mask, type_of=usual_name)
+        return Batch(inputs, [example.predicted for example in examples])
 
     def _add_class(self, labels: list[str]) -> None:
         self.cfg["classes"].append(labels)
-        if len(self.model.attrs["vocabulary"]):
-            add_class(self.model)
+        if self.model.is_trained:
+            self.model.add_class()
 
     def _members(self) -> np.ndarray:
         return _members(tuple(map(tuple, self.cfg["classes"])), self.labels)
 
     def _require_weights(self) -> None:
-        if not len(self.model.attrs["vocabulary"]):
+        if not self.model.is_trained:
             raise InputError(
                 f"{self.name} is untrained. Train a pipeline with `relsel train`, "
                 "or call nlp.initialize with examples and then nlp.update."

@@ -1,81 +1,83 @@
-"""`relsel train`: spaCy's training loop, with the schedule fitted to the corpus."""
+"""`relsel train`: from a corpus to a saved pipeline that finds relations in raw text."""
 
 import logging
-import math
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import srsly
 from spacy.language import Language
-from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
-from spacy.training.loop import create_train_batches, train_while_improving
-from spacy.util import fix_random_seed, registry
+from spacy.util import fix_random_seed
 from tqdm import tqdm
 
 from ..corpus import read_corpus
+from ..corpus.tables import write_table
 from ..errors import InputError
 from ..files import check_output_folder
 from ..relation import NESTED, get_mentions, set_mentions
 from ..saving import discard, replacing
-from .evaluation import report_unknown_labels, tune_threshold
-from .feeding import Lesson, count_pairs
+from .annotation import prepare
+from .assembly import add_reader, build_pipeline, choose_ner, finder_of, selector_of
+from .epochs import fit_schedule, run_epochs
 from .gold import with_given_mentions
-from .recipes import PIPE, build_config, build_pipeline
+from .recipes import PIPE, build_config
+from .tuning import count_labels, report_unknown_labels, tune_threshold
 
-SELECTION, EPISODES, CHECKPOINT = "selection.jsonl", "episodes.jsonl", "checkpoint"
-MIN_PAIRS, MIN_BATCHES, MAX_EPOCHS = 300_000, 80, 30  # a small corpus gets more, smaller steps
+SELECTION, EPISODES, PHRASES = "selection.jsonl", "episodes.jsonl", "phrases.csv"
+CHECKPOINT = "checkpoint"
+
+Corpus = str | Path | Sequence[Doc]
 
 logger = logging.getLogger("spacy_relsel")
 
 
 def train(
-    corpus: Path | Sequence[Doc],
-    output: Path | None = None,
+    corpus: Corpus,
+    output: str | Path | None = None,
     *,
-    dev: Path | Sequence[Doc] | None = None,
+    dev: Corpus | None = None,
     recipe: str = "default",
     selector: str = "rl",
-    base: str | None = None,
+    base: str | Path | None = None,
+    encoder: str | None = None,
+    fast: bool = False,
     overrides: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> Language:
     """Train a pipeline on a file or on Docs, and save its best epoch (without `dev`, its last).
 
-    `overrides` changes the recipe's config: `{"system.seed": 1, "spans_key": "people"}`.
+    `overrides` changes the recipe's config: `{"system.seed": 1, "reader": None}`. A `fast`
+    pipeline holds no transformer. `jobs` and `scheduler` are for the reader.
     """
-    overrides = overrides or {}
+    overrides, output = overrides or {}, None if output is None else Path(output)
+    if fast and encoder:
+        raise InputError("A fast pipeline holds no transformer, so it can't have an encoder.")
     if output is not None:
         check_output_folder(output, SELECTION)
-    nlp = build_pipeline(build_config(recipe, selector, overrides), base, overrides)
+    nlp = build_pipeline(build_config(recipe, selector, encoder, overrides), base, overrides)
     fix_random_seed(nlp.config["system"]["seed"])
+    pipe = selector_of(nlp)
     dev_examples = [] if dev is None else list(map(with_given_mentions, _docs(dev, nlp)))
-    lessons = _initialize(nlp, _docs(corpus, nlp))
-    pipe: Any = nlp.get_pipe(PIPE)
-    report_unknown_labels(pipe, dev_examples)
-    steps_per_epoch = _fit_schedule(nlp, lessons, overrides)
+    docs = _initialize(nlp, _docs(corpus, nlp))
+    pipe.run.cores, pipe.run.scheduler = jobs, scheduler
+    _check_labels(nlp, dev_examples)
+    if finder := finder_of(nlp):
+        choose_ner(nlp, fast=fast)
+        finder.learn()
+    fit_schedule(nlp, pipe, {*overrides, *["training.max_epochs"] * bool(encoder)})
+    prepare(nlp, [example.predicted for example in dev_examples])
 
     # Until the run ends, a finished model from an earlier run stays where it is.
     checkpoint = output and (output / CHECKPOINT if (output / SELECTION).exists() else output)
-    best_score = -1.0
-    for epoch, (loss, seconds) in enumerate(_epochs(nlp, lessons), 1):
-        line = f"Epoch {epoch} ({seconds:.2f} s): loss {loss / steps_per_epoch:.3f}"
-        line += f", keeps {pipe.coach.keep_rate:.0%} of the labels"
-        scores = tune_threshold(pipe, dev_examples, fixed="threshold" in overrides)
-        if dev_examples:
-            line += f", dev F1 {100 * scores['rel_micro_f']:.1f} at threshold {pipe.threshold}"
-        logger.info(line)
-        if not dev_examples or scores["rel_micro_f"] >= best_score:
-            best_score = -1.0 if pipe.coach.selection.provisional else scores.get("rel_micro_f", 0)
-            best = pipe.model.to_bytes(), pipe.threshold, pipe.coach.selection
-            nlp.meta["performance"] = scores
-            if checkpoint:
-                save(nlp, checkpoint)
-    weights, pipe.threshold, pipe.coach.selection = best
-    pipe.model.from_bytes(weights)
+    _keep_best_epoch(nlp, docs, dev_examples, checkpoint, fixed="threshold" in overrides)
+    if not fast and (reader := add_reader(nlp)) and dev_examples:
+        list(pipe.pipe(example.predicted for example in dev_examples))
+        scores = tune_threshold(reader, dev_examples, fixed="threshold" in overrides)
+        nlp.meta["performance"] = scores
+        logger.info("With the reader's check: %s", _describe(scores, reader.threshold))
     if output is not None:
         save(nlp, output)
         discard(output / CHECKPOINT)
@@ -83,17 +85,55 @@ def train(
 
 
 def save(nlp: Language, output: Path) -> None:
-    pipe: Any = nlp.get_pipe(PIPE)
-    nlp.get_pipe_config(PIPE)["threshold"] = pipe.threshold
+    run = selector_of(nlp).run
+    for name, pipe in nlp.pipeline:
+        if name in (PIPE, "relation_reader"):
+            nlp.get_pipe_config(name)["threshold"] = pipe.threshold  # type: ignore[attr-defined]
     # `spacy package` can't tell by itself which distribution provides the pipe.
     nlp.meta["requirements"] = sorted({*nlp.meta.get("requirements", ()), "spacy-relsel"})
+    phrases = [(each.label, phrase) for each in run.summary() for phrase in each.finding.phrases]
     with replacing(output) as draft:
         nlp.to_disk(draft)
-        srsly.write_jsonl(draft / SELECTION, pipe.selection())
-        srsly.write_jsonl(draft / EPISODES, pipe.coach.episodes)
+        srsly.write_jsonl(draft / SELECTION, run.decisions())
+        srsly.write_jsonl(draft / EPISODES, run.episodes)
+        if phrases:
+            write_table(draft / PHRASES, ["relation", "phrase"], phrases)
 
 
-def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
+def _keep_best_epoch(
+    nlp: Language,
+    docs: Mapping[int, Doc],
+    dev: Sequence[Example],
+    checkpoint: Path | None,
+    *,
+    fixed: bool,
+) -> None:
+    """Train, and end with the weights, threshold and selection of the best epoch."""
+    pipe, best_score = selector_of(nlp), -1.0
+    for epoch, (loss, seconds) in enumerate(run_epochs(nlp, pipe, docs), 1):
+        trainer = pipe.run.trainer
+        assert trainer is not None
+        scores, selection = tune_threshold(pipe, dev, fixed=fixed), trainer.selection
+        line = f"Epoch {epoch} ({seconds:.2f} s): loss {loss:.3f}"
+        line += f", keeps {selection.keep.mean():.0%} of the labels"
+        logger.info(f"{line}, {_describe(scores, pipe.threshold)}" if dev else line)
+        if not dev or scores["rel_micro_f"] >= best_score:
+            best_score = -1.0 if selection.provisional else scores.get("rel_micro_f", 0)
+            best = pipe.model.to_bytes(), pipe.threshold, selection
+            nlp.meta["performance"] = scores
+            if checkpoint:
+                save(nlp, checkpoint)
+    weights, pipe.threshold, trainer.selection = best  # type: ignore[union-attr]
+    pipe.model.from_bytes(weights)
+    both_ways = {each.label for each in pipe.run.summary() if each.holds_both_ways}
+    pipe.cfg["both_ways"] = sorted(both_ways.union(pipe.cfg.get("both_ways", ())))
+
+
+def _describe(scores: Mapping[str, Any], threshold: float) -> str:
+    return f"dev F1 {100 * scores['rel_micro_f']:.1f} at threshold {threshold}"
+
+
+def _docs(corpus: Corpus, nlp: Language) -> Iterator[Doc]:
     docs: Iterable[Doc]
     if isinstance(corpus, str | Path):
         docs = read_corpus(corpus, nlp)
@@ -101,7 +141,7 @@ def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
         docs = DocBin(store_user_data=True, docs=corpus).get_docs(nlp.vocab)
     else:
         docs = corpus
-    key = nlp.get_pipe(PIPE).spans_key  # type: ignore[attr-defined]
+    key = selector_of(nlp).spans_key
     for doc in tqdm(docs, "Reading", unit=" texts", leave=False, disable=None):
         if key and key not in doc.spans:
             if set(doc.spans) - {NESTED}:
@@ -110,84 +150,39 @@ def _docs(corpus: Path | Sequence[Doc], nlp: Language) -> Iterator[Doc]:
         yield doc
 
 
-def _initialize(nlp: Language, docs: Iterable[Doc]) -> list[Lesson]:
-    """Initialise our own pipes in one pass. One that `base` brought goes on from what it knows."""
-    pipe: Any = nlp.get_pipe(PIPE)
-    known: Any = dict(nlp.pipeline).get("known_entities")
-    remains = []
+def _initialize(nlp: Language, docs: Iterable[Doc]) -> dict[int, Doc]:
+    """Initialise our own pipes in one pass. One that `base` brought goes on from what it knows.
+
+    Returns the docs by their numbers, if the classifier needs them.
+    """
+    pipe, finder, paths = selector_of(nlp), finder_of(nlp), nlp.config["paths"]
+    files = {name: paths[name] for name in ("judgments", "phrases", "triples")}
+    nlp.config["paths"] = dict.fromkeys(paths)  # The saved config names none of the user's files.
+    kept: list[Example] = []
 
     def examples() -> Iterator[Example]:
         for doc in docs:
-            if known:
-                known.add(doc)
-            remains.append((count_pairs(doc), doc if pipe.model.layers else ()))
-            yield Example(doc, doc)
+            if finder:
+                finder.add(doc)
+            example = Example(doc, doc)
+            kept.extend([example] * pipe.needs_docs)
+            yield example
 
     if pipe.labels:
-        pipe.coach.enrol(examples())
+        pipe.inform(**files)
+        pipe.enter(examples())
     else:
-        pipe.initialize(examples)
-    paths = nlp.config["paths"]
-    pipe.inform(judgments=paths["judgments"], triples=paths["triples"])
-    nlp.config["paths"] = dict.fromkeys(paths)  # The saved config names none of the user's files.
-    return [
-        Lesson(number, *rest) for number, rest in zip(pipe.coach.enrolled, remains, strict=True)
-    ]
+        pipe.initialize(examples, **files)
+    if not pipe.run.corpus.rows:
+        raise InputError("There is nothing to learn: no example has a relation other than NA.")
+    return {number: eg.reference for number, eg in zip(pipe.enter(kept), kept, strict=True)}
 
 
-def _fit_schedule(nlp: Language, lessons: Sequence[Lesson], overrides: Mapping[str, Any]) -> int:
-    """Set the batch size, the epochs and the learning rate's decay. Returns steps an epoch."""
-    training = nlp.config["training"]
-    pairs = sum(lesson.pairs for lesson in lessons)
-    if "training.batcher.size" not in overrides:
-        training["batcher"]["size"] = min(training["batcher"]["size"], pairs // MIN_BATCHES + 8)
-    if "training.max_epochs" not in overrides:
-        wanted = min(math.ceil(MIN_PAIRS / pairs), MAX_EPOCHS)
-        training["max_epochs"] = max(training["max_epochs"], wanted)
-    batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
-    steps = sum(1 for _ in batcher(lessons))
-    training["eval_frequency"] = steps
-    training["optimizer"]["learn_rate"] = {
-        "@schedules": "spacy_relsel.slowdown.v1",
-        "rate": training["optimizer"]["learn_rate"],
-        "steps": steps * training["max_epochs"],
-    }
-    return steps
-
-
-def _epochs(nlp: Language, lessons: Sequence[Lesson]) -> Iterator[tuple[float, float]]:
-    """Run spaCy's loop, and yield each epoch's loss and seconds."""
-    settings = registry.resolve(nlp.config.interpolate()["training"], schema=ConfigSchemaTraining)
-    epochs = max(settings["max_epochs"], 1)
-    pipe: Any = nlp.get_pipe(PIPE)
-
-    def update(batch: Sequence[Lesson], *, drop: float, losses: dict, **_: Any) -> None:
-        numbers, _pairs, docs = zip(*batch, strict=True)
-        losses[PIPE] = losses.get(PIPE, 0.0) + pipe.learn(numbers, docs, drop=drop)
-
-    steps = train_while_improving(
-        # `Language.update` would copy every doc, which takes longer than learning from it.
-        cast(Language, SimpleNamespace(pipeline=[(PIPE, pipe)], update=update)),
-        settings["optimizer"],
-        create_train_batches(
-            nlp, lambda _: cast(list[Example], lessons), settings["batcher"], epochs
-        ),
-        lambda: (0.0, {}),  # The loop would evaluate by steps, but a selection lasts an epoch.
-        dropout=settings["dropout"],
-        eval_frequency=2**62,
-        accumulate_gradient=settings["accumulate_gradient"],
-        patience=0,
-        max_steps=settings["max_steps"],
-        exclude=[],
-        annotating_components=[],
-        before_update=None,
-    )
-    seen, start = 0, time.perf_counter()
-    with tqdm(total=epochs * len(lessons), unit=" texts", leave=False, disable=None) as progress:
-        for batch, info, _ in steps:
-            progress.update(len(batch))
-            seen += len(batch)
-            if seen % len(lessons) == 0 or info["step"] == settings["max_steps"] > 0:
-                progress.clear()
-                yield info["losses"].pop(PIPE), time.perf_counter() - start
-                start = time.perf_counter()
+def _check_labels(nlp: Language, dev: Sequence[Example]) -> None:
+    pipe = selector_of(nlp)
+    report_unknown_labels(pipe, count_labels(dev))
+    for setting, named in ("symmetric", pipe.symmetric), ("label_types", pipe.label_types):
+        if unknown := sorted(set(named) - set(pipe.labels)):
+            raise InputError(
+                f'{setting} names "{unknown[0]}", but the labels are {", ".join(pipe.labels)}.'
+            )

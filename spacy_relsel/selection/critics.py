@@ -1,41 +1,59 @@
-"""Label probabilities from CNNs that have never seen the entity pair they judge."""
+"""The critics: small CNNs, each of which judges the entity pairs that it has never seen.
+
+A CNN that had seen a pair would have memorised its labels, right or wrong.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-from torch import Tensor
+from thinc.api import Adam, set_dropout_rate
 from tqdm import tqdm
 
-from ..models.classes import cross_entropy
-from ..models.fitting import DROPOUT, fit, predict, shuffled_batches
-from ..models.pairs import PADDING_SOURCE
+from ..errors import InputError
+from ..models.classifier import Batch
+from ..models.cnn.classifier import CNNClassifier
+from ..models.schedule import shuffled_batches, slowdown
 from .data import TrainingSet, number
 
-STEPS = 250  # the least for each critic, so that a small corpus gets more epochs
-MAX_BATCH = 512
+LEARN_RATE, DROPOUT = 0.003, 0.3
+MIN_STEPS, MAX_EPOCHS = 200, 15  # a small corpus gets more epochs
+MIN_BATCH, MAX_BATCH, BATCHES_AN_EPOCH = 32, 512, 40
 
 
-def out_of_fold(data: TrainingSet, *, folds: int, epochs: int) -> np.ndarray:
-    """`[P, labels]`. A CNN that had seen a pair would have memorised its labels, right or wrong."""
-    entity_pair = number(np.sort(data.entities, axis=1))
-    if entity_pair.max() < 3 * folds:
-        entity_pair = np.arange(len(entity_pair))
-    fold = (data.rng.permutation(entity_pair.max() + 1) % folds)[entity_pair]
-    probabilities = np.empty(data.labels.shape, dtype="f")
-    for held_out in tqdm(range(folds), "Critics", leave=False, disable=None):
-        probabilities[fold == held_out] = _criticise(data, fold == held_out, epochs)
-    return probabilities
+@dataclass(frozen=True)
+class Critics:
+    folds: int = 3
+    epochs: int = 2
 
+    def __post_init__(self) -> None:
+        if self.folds < 2 or self.epochs < 1:
+            raise InputError("The critics need at least 2 folds and an epoch.")
 
-def _criticise(data: TrainingSet, unseen: np.ndarray, epochs: int) -> np.ndarray:
-    cnn, rows = data.cnn, np.flatnonzero(~unseen)
-    weights = cnn.initialize(data.n_keys, len(data.members))
+    def __call__(self, data: TrainingSet) -> np.ndarray:
+        """`[P, labels]`: how likely the corpus is to give each label to such a sentence."""
+        entity_pair = number(np.sort(data.entities, axis=1))
+        if entity_pair.max() < 3 * self.folds:
+            entity_pair = np.arange(len(entity_pair))
+        fold = (data.rng.permutation(entity_pair.max() + 1) % self.folds)[entity_pair]
+        probabilities = np.zeros(data.given.shape, dtype="f")
+        for held_out in tqdm(np.unique(fold), "Critics", leave=False, disable=None):
+            seen, unseen = data.taught & (fold != held_out), np.flatnonzero(fold == held_out)
+            if seen.any():
+                critic = self._train(data, np.flatnonzero(seen))
+                probabilities[unseen] = critic.predict_some(data.tokens, unseen, data.members)
+        return probabilities
 
-    def loss(batch: np.ndarray) -> Tensor:
-        vectors = cnn.represent(weights, data.pairs.select(batch), dropout=DROPOUT)
-        logits = cnn.classify(weights, vectors, DROPOUT)
-        return cross_entropy(logits, data.labels[batch], data.members, data.importance[batch])
-
-    size = int(np.clip(len(rows) // 50, 16, MAX_BATCH))
-    epochs = max(epochs, min(STEPS * size // len(rows), 20))
-    sentence = (data.pairs.source == PADDING_SOURCE).cumsum()[data.pairs.places[:, 0]]
-    batches = shuffled_batches(rows, sentence, size=size, epochs=epochs, rng=data.rng)
-    return predict(cnn, fit(weights, batches, loss), data.pairs, unseen.nonzero()[0], data.members)
+    def _train(self, data: TrainingSet, pairs: np.ndarray) -> CNNClassifier:
+        critic, optimizer = CNNClassifier(), Adam(grad_clip=0.0, use_averages=False)
+        critic.start(data.tokens, (), len(data.members), data.words)
+        set_dropout_rate(critic, DROPOUT)
+        size = int(np.clip(len(pairs) // BATCHES_AN_EPOCH, MIN_BATCH, MAX_BATCH))
+        epochs = max(self.epochs, min(MIN_STEPS * size // len(pairs), MAX_EPOCHS))
+        sentences = data.tokens.sentences()
+        batches = shuffled_batches(pairs, sentences, size=size, epochs=epochs, rng=data.rng)
+        for step, batch in enumerate(batches):
+            inputs = Batch(data.tokens.select(batch))
+            critic.fit(inputs, data.given[batch], np.ones(len(batch)), data.members)
+            optimizer.learn_rate = LEARN_RATE * slowdown(step, len(batches))
+            critic.finish_update(optimizer)
+        return critic

@@ -1,88 +1,136 @@
 """What a selector is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..models.cnn import CNN, Weights
-from ..models.pairs import Pairs
+from ..models.classifier import Weights
+from ..models.cnn.pairs import Pairs
+from ..models.phrases import Phrases
+from ..models.proposals import Passage
+from ..models.reader import Reader
+from ..models.word_vectors import WordVectors
+
+ENOUGH_NA = 0.5  # pairs known to have no relation, for each labelled pair of the same types
+
+
+class Finding(NamedTuple):
+    """What a selector has found out about one label."""
+
+    phrases: Sequence[str] = ()  # as put to the reader
+    trust: float = 0.0  # how far the corpus bears the reader out, from 0 to 1
+    bar: float = 0.0  # the reader's log-odds above which it means yes
+    judged: bool = True  # False if nothing tells right rows from wrong ones, so that all are kept
+
+
+class Selection(NamedTuple):
+    """What the classifier learns in one epoch."""
+
+    targets: np.ndarray  # [P, labels] each label's probability
+    weights: np.ndarray  # [P] 0 leaves a pair out, and more than 1 repeats it
+    scores: np.ndarray  # [R] how surely a row is right; it is kept from 0.5
+    findings: Mapping[str, Finding] = {}
+    provisional: bool = False  # the selector isn't done, so this epoch's model is not the result
+    # For the paper's target network:
+    watch: Weights | None = None  # report what these weights, not the present ones, make of a pair
+    frozen: bool = False  # leave the classifier as it is
+
+    @property
+    def keep(self) -> np.ndarray:
+        return self.scores >= 0.5
 
 
 @dataclass(kw_only=True)
 class TrainingSet:
-    """`P` pairs. A *row* is a pair with one of its labels: selectors judge the `R` rows."""
+    """`P` pairs of mentions, of which `R` *rows* say that a pair has a label."""
 
-    cnn: CNN
-    weights: Callable[[], Weights]  # a copy of the CNN's present weights
-    n_keys: int  # the size of the CNN's vocabulary
+    lang: str
+    labels: Sequence[str]
     members: np.ndarray  # [classes, labels] see `models.classes`
-    pairs: Pairs
+    tokens: Pairs
+    words: WordVectors | None
+    passages: Sequence[Passage]  # [P]
     entities: np.ndarray  # [P, 2] ids of head and tail
-    importance: np.ndarray  # [P] each pair's weight in the loss
+    types: np.ndarray  # [P] the same number for the same types of head and tail
+    fits: np.ndarray  # [P, labels] whether the label takes the pair's types
+    mirror: np.ndarray  # [P] the same mentions the other way round, or -1
+    known: np.ndarray  # [P] False where the corpus says nothing, not even NA
     pair: np.ndarray  # [R] in ascending order
     label: np.ndarray  # [R]
     verdicts: np.ndarray  # [R] 1 if a person found the row right, 0 if wrong, else NaN
     facts: np.ndarray | None  # [N, 3] ids of head, relation and tail, from a knowledge graph
+    classifier_weights: Callable[[], Weights]  # a copy of the present ones
     rng: np.random.Generator
-
-    # Reward, keep rate and entropy of each episode.
+    # Reward, keep rate and entropy of each of the selector's episodes.
     log: list[dict[str, float]] = field(default_factory=list)
 
     @cached_property
-    def probabilities(self) -> np.ndarray:
-        """`[R, labels]`: what the CNN, or `Selection.watch`, said in the last epoch."""
-        return np.zeros((len(self.label), self.members.shape[1]), dtype="f")
-
-    @cached_property
-    def vectors(self) -> np.ndarray:
-        """`[R, width]`: the sentence vectors of `Selection.watch` in the last epoch."""
-        return np.zeros((len(self.label), len(self.weights()["out"])), dtype="f")
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        """`[P, labels]`: which labels each pair has."""
-        table = np.zeros((len(self.entities), self.members.shape[1]), dtype=bool)
+    def given(self) -> np.ndarray:
+        """`[P, labels]`: which labels the corpus gives each pair."""
+        table = np.zeros((len(self.passages), len(self.labels)), dtype=bool)
         table[self.pair, self.label] = True
         return table
 
     @cached_property
+    def opinions(self) -> np.ndarray:
+        """`[P, labels]`: the classifier's probabilities when it last met each pair."""
+        return np.zeros(self.given.shape, dtype="f")
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """`[R, width]`: the sentence vectors of `Selection.watch` in the last epoch."""
+        return np.zeros((len(self.label), len(self.classifier_weights()["out"])), dtype="f")
+
+    @cached_property
     def bag(self) -> np.ndarray:
         """`[R]`: rows with the same head, tail and label share a number."""
-        return number(np.column_stack([self.entities[self.pair], self.label]))
+        return number(np.column_stack([self.entities[self.pair], self.label.astype("uint64")]))
 
-    def own(self, probabilities: np.ndarray) -> np.ndarray:
-        """From `[R, labels]`, each row's probability of its own label."""
-        return probabilities[np.arange(len(self.label)), self.label]
+    @cached_property
+    def taught(self) -> np.ndarray:
+        """`[P]`: the known pairs whose types can have a label.
+
+        Of types that have too few NA rows, the unknown pairs are taught too. Most of them have
+        no relation, and a classifier needs examples of that.
+        """
+        labelled = self.given.any(axis=1)
+        with_label, without = (
+            np.bincount(self.types, n) for n in (labelled, self.known & ~labelled)
+        )
+        is_short = (without < ENOUGH_NA * with_label)[self.types]
+        return labelled | (self.fits.any(axis=1) & (self.known | is_short))
+
+    def as_given(self) -> Selection:
+        """Every label taken for right."""
+        return Selection(self.given.astype("f"), self.taught.astype("f"), np.ones(len(self.pair)))
+
+    def skipping(self, scores: np.ndarray) -> Selection:
+        """The known pairs, less the rows that score under 0.5, about which nothing is taught."""
+        targets, dropped = self.given.astype("f"), scores < 0.5
+        targets[self.pair[dropped], self.label[dropped]] = 0.5
+        has_label = (targets == 1).any(axis=1)
+        skipped = self.given.any(axis=1) & ~has_label
+        # Where a label is skipped, NA for the other direction is just as doubtful.
+        skipped |= (self.mirror >= 0) & skipped[self.mirror] & ~has_label
+        return Selection(targets, (self.known & ~skipped).astype("f"), scores)
 
 
-class Selection(NamedTuple):
-    """The rows on which the CNN trains for one epoch."""
+class Witnesses(NamedTuple):
+    """Whom a selector may ask, beside the classifier."""
 
-    score: np.ndarray  # [R] how surely a row is right; it is kept from 0.5
-    probabilities: np.ndarray | None = None  # [R, labels] as the selector's CNN saw them
-    refute: np.ndarray | bool = False  # teach that a rejected label is false, rather than skip it
-    watch: Weights | None = None  # a CNN whose view of the rows the selector wants afterwards
-    frozen: bool = False  # leave the CNN as it is
-    provisional: bool = False  # pre-training: this epoch's CNN is not the method's result
-
-    @property
-    def keep(self) -> np.ndarray:
-        return self.score >= 0.5
+    critics: Callable[[TrainingSet], np.ndarray]  # gives `[P, labels]` probabilities
+    reader: Reader | None
+    phrases: Phrases  # the user's; other labels get theirs from their names
 
 
 class Selector(Protocol):
-    def __call__(self, data: TrainingSet) -> Iterator[Selection]:
-        """Yield before each epoch of the CNN. The last selection stands for all later epochs."""
+    def __call__(self, data: TrainingSet, witnesses: Witnesses) -> Iterator[Selection]:
+        """Yield before each epoch of the classifier. The last selection stands for later ones."""
 
 
 def number(table: np.ndarray) -> np.ndarray:
     """Number the distinct rows of a table from 0."""
     return np.unique(table, axis=0, return_inverse=True)[1].ravel()
-
-
-def group_mean(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each value, the mean of its group."""
-    return np.bincount(groups, values)[groups] / np.bincount(groups)[groups]

@@ -1,86 +1,169 @@
-"""The default selector: the paper's policy, with a state and a reward that see the label."""
+"""The default selector: a policy that learns from the reader's answers, and chooses the questions.
 
-from collections.abc import Iterator
+In each round it asks, learns from the answers, decides every claim, and lets the classifier
+train for an epoch. What the classifier then thinks is part of the next round's state.
+"""
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ..errors import InputError
-from .critics import out_of_fold
-from .data import Selection, TrainingSet, group_mean
-from .evidence import MIN_KEPT, Evidence
-from .policy import Bags, Policy, summarise
+from ..threads import one_thread
+from .calibration import calibrate
+from .claims import Claims, log_odds
+from .data import Finding, Selection, TrainingSet, Witnesses
+from .evidence import MAX_PRIOR, weigh
+from .noise import Noise, labels_follow_names
+from .policy import ASK, DROP, KEEP, Policy, rewards
 
-REWARD = {"lift": 1.0, "share": 1.0, "closeness": 0.3, "label_closeness": 2.5, "classifier": 0.25}
-STEP = 0.5
-WRONG = 2.5  # a wrong label that stays does this much more harm than a right one that goes
-VERDICTS = 100  # this many judgments count as much as all the rewards
+ROUNDS = 4
+CALIBRATION_SHARE = 0.25  # of the questions
+QUESTIONS_FOR_A_ROW = 3  # at most, so that a small corpus is quick
+MAX_REWARD = 5.0  # nats
+MIN_WEIGHT = 0.1  # of a doubtful pair, which the classifier must still meet to have an opinion
+MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
 
 
 @dataclass(frozen=True, kw_only=True)
 class DefaultSelector:
-    rounds: int  # how often the policy learns anew, with an epoch of the CNN in between
-    episodes: int  # in each round
-    folds: int
-    critic_epochs: int
-    refute_from: float  # a rejected label that the critics find this likely is taught as false
-    price: float  # the evidence, in nats, that a sentence must bring to be worth keeping
-    reward: dict[str, float]  # the weight of each kind of evidence
+    questions: int  # for the English default reader; a slower one gets fewer
 
     def __post_init__(self) -> None:
-        if self.folds < 2 or self.rounds < 1 or self.episodes < 1 or set(self.reward) - set(REWARD):
-            raise InputError(
-                f"The selector needs 2 folds, a round, an episode, and a reward of {list(REWARD)}."
+        if self.questions < 0:
+            raise InputError(f"The selector can't ask {self.questions} questions.")
+
+    def __call__(self, data: TrainingSet, witnesses: Witnesses) -> Iterator[Selection]:
+        reader = witnesses.reader
+        budget = int(self.questions / reader.cost()) if reader else 0
+        budget = min(budget, QUESTIONS_FOR_A_ROW * len(data.label))
+        critics = witnesses.critics(data)
+        claims, noise = (
+            Claims.gather(data, critics, witnesses.phrases),
+            Noise.measure(data, critics),
+        )
+        findings, spent = calibrate(data, claims, witnesses, int(CALIBRATION_SHARE * budget))
+        findings = _mark_judged(data, findings, noise)
+        trusted, judged = np.array([(f.trust > 0, f.judged) for f in findings])[claims.label].T
+
+        prior = noise.prior(claims, claims.critics)
+        answers = np.full(len(prior), np.nan)
+        states = _states(data, claims, prior, claims.critics)
+        states_when_asked = states.copy()  # before the classifier could learn the answer
+        policy = Policy(states.shape[1], len(data.labels))
+        for round_number in range(ROUNDS):
+            open_claims = trusted & np.isnan(answers) & (judged | claims.given)
+            allowance = (budget - spent) // (ROUNDS - round_number)
+            asked = self.choose(data, claims, findings, open_claims, allowance, policy, states)
+            if reader is not None:
+                phrases = [findings[label].phrases for label in claims.label[asked]]
+                answers[asked] = reader.read(
+                    [data.passages[p] for p in claims.pair[asked]], phrases
+                )
+                spent += sum(map(len, phrases))
+            states_when_asked[asked] = states[asked]
+
+            evidence = weigh(claims, prior, answers, findings, data.verdicts)
+            settled = ~np.isnan(answers) | ~trusted
+            odds, line = self.decide(claims, evidence, settled, policy, states_when_asked, states)
+            selection = _select(data, claims, odds, judged, ~np.isnan(answers))
+            data.log.append({**line, "keep_rate": float(selection.keep.mean()), "questions": spent})
+            yield selection._replace(
+                findings=dict(zip(data.labels, findings, strict=True)),
+                provisional=round_number < ROUNDS - 1,
             )
+            states = _states(data, claims, prior, data.opinions[claims.pair, claims.label])
 
-    def __call__(self, data: TrainingSet) -> Iterator[Selection]:
-        if np.bincount(data.label).max() <= MIN_KEPT:
-            yield Selection(np.nan_to_num(data.verdicts, nan=1.0))
-            return
-        probabilities = out_of_fold(data, folds=self.folds, epochs=self.critic_epochs)
-        evidence, by_row = Evidence(data, probabilities), probabilities[data.pair]
-        nats = evidence.nats | {"classifier": np.zeros(len(data.label))}
-        bags, policy = Bags(data.bag), None
-        for _ in range(self.rounds):
-            gain = np.sum([weight * nats[kind] for kind, weight in self.reward.items()], axis=0)
-            gain -= self.price
-            sentences = np.column_stack(list(nats.values())).astype("f")
-            bag_size = np.log(bags.sizes[data.bag])
-            context = np.column_stack(
-                [group_mean(nats["lift"], data.label), bag_size - bag_size.mean()]
-            )
-            policy = policy or Policy.undecided(sentences, context)
-            for _ in range(self.episodes):
-                self._episode(data, bags, policy, sentences, context, gain)
-
-            odds = policy.walk(bags, sentences, context).states @ policy.weights
-            score = expit(evidence.shelter(odds))
-            score = np.where(np.isnan(data.verdicts), score, data.verdicts)
-            yield Selection(score, by_row, refute=data.own(by_row) >= self.refute_from)
-            likelihood = np.log(data.own(data.probabilities) + 1e-3)
-            nats["classifier"] = likelihood - likelihood.mean()
-
-    def _episode(
+    def choose(
         self,
         data: TrainingSet,
-        bags: Bags,
+        claims: Claims,
+        findings: Sequence[Finding],
+        open_claims: np.ndarray,
+        allowance: int,
         policy: Policy,
-        sentences: np.ndarray,
-        context: np.ndarray,
-        gain: np.ndarray,
-    ) -> None:
-        """One step of REINFORCE along the natural gradient.
+        states: np.ndarray,
+    ) -> np.ndarray:
+        """The judged rows, and those that the policy most wants to ask about.
 
-        Keeping a sentence earns its `gain`, dropping it nothing, and either earns the entropy
-        bonus `-log π(action)`. The baseline is what the policy earns there on average.
+        The labels share the allowance by the root of their sizes, so that rare ones get more.
         """
-        states, actions, chances = walk = policy.walk(bags, sentences, context, data.rng)
-        advantage = (actions - chances) * (gain - logit(chances.clip(1e-6, 1 - 1e-6)))
-        judged = ~np.isnan(data.verdicts)
-        stakes, weight = np.where(data.verdicts == 0, WRONG, judged), VERDICTS / len(gain)
-        gradient = policy.gradient(states, actions, weight * advantage)
-        gradient += policy.gradient(states[judged], data.verdicts[judged], stakes[judged])
-        fisher = (states.T * ((weight + stakes) * chances * (1 - chances))) @ states
-        policy.weights += STEP * np.linalg.solve(fisher + 0.1 * np.eye(len(fisher)), gradient)
-        data.log.append(summarise(walk, actions * gain))
+        wish = policy.log_chances(states, claims.label)[:, ASK]
+        wish = wish + data.rng.gumbel(scale=0.25, size=len(wish))
+        shares = np.sqrt(np.bincount(data.label, minlength=len(findings)))
+        shares *= [finding.trust for finding in findings]
+        asked = [np.flatnonzero(~np.isnan(data.verdicts) & open_claims[: len(data.verdicts)])]
+        for label in np.flatnonzero(shares):
+            own = np.flatnonzero(open_claims & (claims.label == label))
+            quota = allowance * shares[label] / shares.sum() / len(findings[label].phrases)
+            asked.append(own[wish[own].argsort()[::-1][: max(int(quota), 0)]])
+        return np.unique(np.concatenate(asked))
+
+    def decide(
+        self,
+        claims: Claims,
+        evidence: np.ndarray,
+        settled: np.ndarray,
+        policy: Policy,
+        states_when_asked: np.ndarray,
+        states: np.ndarray,
+    ) -> tuple[np.ndarray, dict[str, float]]:
+        """Each claim's log-odds: its evidence if that is settled, and else the policy's."""
+        if not settled.any():
+            return evidence, {"reward": 0.0, "entropy": 0.0}
+        earned = rewards(evidence[settled].clip(-MAX_REWARD, MAX_REWARD))
+        with one_thread():
+            line = policy.reinforce(states_when_asked[settled], claims.label[settled], earned)
+            log_chances = policy.log_chances(states, claims.label)
+        return np.where(settled, evidence, log_chances[:, KEEP] - log_chances[:, DROP]), line
+
+
+def _mark_judged(data: TrainingSet, findings: list[Finding], noise: Noise) -> list[Finding]:
+    """A label's rows are judged if the corpus shows noise and a witness can find it.
+
+    The critics find stray labels. The mistakes of distant labelling take the reader.
+    """
+    verdicts = data.verdicts[~np.isnan(data.verdicts)]
+    found_wrong = (verdicts == 0).sum() > MIN_JUDGED_WRONG * len(verdicts) + 1
+    is_distant = any(each.trust for each in findings) and (found_wrong or labels_follow_names(data))
+    rows_of = np.bincount(data.label, minlength=len(findings))
+    return [
+        each._replace(
+            judged=bool((is_distant and each.trust) or (noise.has_stray_labels and n > 20))
+        )
+        for each, n in zip(findings, rows_of, strict=True)
+    ]
+
+
+def _states(
+    data: TrainingSet, claims: Claims, prior: np.ndarray, opinion: np.ndarray
+) -> np.ndarray:
+    features = {
+        "prior": prior.clip(-MAX_PRIOR, MAX_PRIOR),
+        "bias": np.ones(len(prior)),
+        "given": claims.given,
+        "critics": log_odds(claims.critics) / 2,
+        "classifier": log_odds(opinion) / 2,
+        "cue": 3 * claims.cue,
+        "gap": np.log1p(data.tokens.gaps()[claims.pair]) - 2,
+    }
+    return np.column_stack(list(features.values())).astype("f")
+
+
+def _select(
+    data: TrainingSet, claims: Claims, odds: np.ndarray, judged: np.ndarray, answered: np.ndarray
+) -> Selection:
+    """A pair is taught the claims that are likelier than not. Its worst doubt lowers its weight."""
+    n_rows, belief = len(data.label), expit(odds)
+    scores = np.where(judged, belief, 0.5 + belief / 2)[:n_rows]
+    belief = np.where(judged, belief, claims.given)
+    has_verdict = np.flatnonzero(~np.isnan(data.verdicts))
+    scores[has_verdict] = belief[has_verdict] = data.verdicts[has_verdict]
+
+    targets, weights = data.given.astype("f"), data.taught.astype("f")
+    targets[claims.pair, claims.label] = belief > 0.5
+    weights[claims.pair[judged & answered]] = 1
+    np.minimum.at(weights, claims.pair, np.abs(2 * belief - 1).clip(min=MIN_WEIGHT))
+    return Selection(targets, weights, scores)

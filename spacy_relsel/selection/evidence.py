@@ -1,72 +1,51 @@
-"""How strongly each sentence speaks for its label: the default selector's reward."""
+"""The evidence for a claim, in nats, from the critics, the reader and people's judgments."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
-from .data import TrainingSet, group_mean, number
+from .claims import Claims
+from .data import Finding
 
-CLEAN, NOISY = 0.06, 0.1  # up to the first, apparent noise is right labels that are hard to see
-MIN_KEPT, MIN_SHARE = 20, 0.05  # of every label's rows
+MAX_PRIOR = 2.0  # the corpus and its critics are never surer than this
+JUDGMENT_PRIOR = 2.0  # how firmly the weights hold against judgments
 
 
-class Evidence:
-    """What the critics' `[P, labels]` probabilities say about each row, and about each label.
+def weigh(
+    claims: Claims,
+    prior: np.ndarray,
+    answers: np.ndarray,
+    findings: Sequence[Finding],
+    verdicts: np.ndarray,
+) -> np.ndarray:
+    """The sum of the prior and of the reader's answer, as far as the reader is trusted.
 
-    Everything rests on a label's *noise*: how often it falls on pairs that give no sign of it,
-    relative to all pairs of their entity types. Those pairs are the half that the critics find
-    least likely. On clean data hardly any of them has the label, so next to nothing is dropped.
+    `answers` is NaN where the reader wasn't asked, and `verdicts` is for the corpus's rows.
     """
-
-    def __init__(self, data: TrainingSet, probabilities: np.ndarray) -> None:
-        types = number(data.pairs.keys[data.pairs.places[:, 2::2], 1])
-        of_type = np.bincount(types)
-        chance = np.empty(len(data.label))
-        self._rows, counts = [], []  # for each label
-        for label in np.unique(data.label):
-            labelled, rows = data.labels[:, label], np.flatnonzero(data.label == label)
-            prior = ((np.bincount(types, labelled) + 0.01) / (of_type + 1))[types]
-            order = (probabilities[:, label] / prior).argsort()
-            unlikely = order[: prior[order].cumsum().searchsorted(prior.sum() / 2) + 1]
-            found, expected = labelled[unlikely].sum(), prior[unlikely].sum()
-            chance[rows] = prior[data.pair[rows]] * (found + 0.1) / expected
-            self._rows.append(rows)
-            counts.append((found, expected))
-        sizes = np.array(list(map(len, self._rows)))
-        quotas = np.minimum(sizes * droppable(*np.array(counts).T), sizes - MIN_KEPT)
-        self._quotas = quotas.clip(min=0).astype(int)
-
-        rivals = probabilities[data.pair] + 1e-4
-        likelihood = data.own(rivals)
-        share = np.log(likelihood / rivals.sum(axis=1))
-        closeness = -np.log1p(data.pairs.gaps()[data.pair])
-        closeness -= closeness.mean()
-        self.nats = {
-            # The sentence makes the label likelier than it is by chance.
-            "lift": np.log(likelihood / chance),
-            # It points to this label rather than to another.
-            "share": (share - share.mean()) / max(share.std(), 1),
-            # Stated relations have their arguments closer together than chance meetings do.
-            "closeness": closeness,
-            "label_closeness": group_mean(closeness, data.label),
-        }
-
-    def shelter(self, odds: np.ndarray) -> np.ndarray:
-        """Raise log-odds of keeping to just above 0 where a label would lose too many rows."""
-        raised = odds.copy()
-        for rows, quota in zip(self._rows, self._quotas, strict=True):
-            safe = rows[odds[rows].argsort()[quota:]]
-            raised[safe] = np.maximum(odds[safe], 0.1 * expit(odds[safe]))
-        return raised
+    trust, bar = np.array([(each.trust, each.bar) for each in findings])[claims.label].T
+    parts = np.column_stack(
+        [prior.clip(-MAX_PRIOR, MAX_PRIOR), np.nan_to_num(trust * (answers - bar))]
+    )
+    evidence = parts.sum(axis=1)
+    if not np.isnan(verdicts).all():
+        rows = slice(len(verdicts))
+        evidence[rows] += _correction(parts[rows], claims.label[rows], verdicts)
+    return evidence
 
 
-def droppable(found: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """The share of each label that may go, from its count among the unlikely pairs.
+def _correction(parts: np.ndarray, labels: np.ndarray, verdicts: np.ndarray) -> np.ndarray:
+    """What a logistic regression on the judged rows adds: to each part, to all, to each label."""
+    judged, n_parts = ~np.isnan(verdicts), parts.shape[1]
+    by_label = np.eye(labels.max() + 1)[labels[judged]]
+    features = np.column_stack([parts[judged] / 2, np.ones(judged.sum()), by_label])
+    evidence, truth = parts[judged].sum(axis=1), verdicts[judged]
 
-    That is thrice its noise, if the label or the whole corpus is surely noisy. It is nothing if
-    the critics haven't surely learned the label, which is how a rare one survives.
-    """
-    error = np.sqrt(found)
-    overall = (found.sum() - np.sqrt(found.sum())) / expected.sum()
-    noisy = np.interp(np.maximum((found - 2 * error) / expected, overall), [CLEAN, NOISY], [0, 1])
-    learned = found + 2 * error <= expected
-    return (3 * (found - error) / expected * noisy * learned).clip(0, 1 - MIN_SHARE)
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = evidence + features @ weights
+        value = (np.logaddexp(0, odds) - truth * odds).sum() + weights @ weights / JUDGMENT_PRIOR
+        return value, features.T @ (expit(odds) - truth) + 2 * weights / JUDGMENT_PRIOR
+
+    weights = minimize(loss, np.zeros(features.shape[1]), jac=True).x
+    return parts / 2 @ weights[:n_parts] + weights[n_parts] + weights[n_parts + 1 :][labels]

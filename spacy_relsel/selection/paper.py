@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..models.transe import train_transe
-from .data import Selection, TrainingSet
-from .policy import Bags, Policy, summarise
+from .data import Selection, TrainingSet, Witnesses
+from .paper_policy import Bags, Policy, summarise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,15 +20,15 @@ class PaperSelector:
     samples: int  # trajectories a bag; with several, their mean reward is a baseline
     entity_width: int
 
-    def __call__(self, data: TrainingSet) -> Iterator[Selection]:
+    def __call__(self, data: TrainingSet, witnesses: Witnesses) -> Iterator[Selection]:
         """Algorithm 1. At each `yield`, spaCy trains the CNN for an epoch."""
         bags, entities = Bags(data.bag), self._embed_entities(data)
-        everything = np.ones(len(data.label))
+        everything = data.skipping(np.ones(len(data.label)))._replace(provisional=True)
         for _ in range(self.pretraining_epochs):
-            yield Selection(everything, provisional=True)
+            yield everything
 
-        target_cnn = data.weights()
-        yield Selection(everything, watch=target_cnn, frozen=True, provisional=True)
+        target_cnn = data.classifier_weights()
+        yield everything._replace(watch=target_cnn, frozen=True)
         policy = Policy.undecided(data.vectors, entities)
         policy.weights += data.rng.normal(scale=0.01, size=len(policy.weights))
         for joint, rate in (False, self.pretraining_rate), (True, self.joint_rate):
@@ -38,8 +38,8 @@ class PaperSelector:
                 self._episode(data, bags, entities, policy, target_policy, rate)
                 if joint:
                     score = policy.walk(bags, data.vectors, entities).chances
-                    yield Selection(score, data.probabilities.copy(), watch=target_cnn)
-                    for name, weight in data.weights().items():
+                    yield data.skipping(score)._replace(watch=target_cnn)
+                    for name, weight in data.classifier_weights().items():
                         target_cnn[name].lerp_(weight, self.tau)
                 target_policy.weights += self.tau * (policy.weights - target_policy.weights)
 
@@ -53,7 +53,7 @@ class PaperSelector:
         rate: float,
     ) -> None:
         """Sample actions with the target policy, then update the policy bag by bag."""
-        log_likelihood = np.log(data.own(data.probabilities) + 1e-9)
+        log_likelihood = np.log(data.opinions[data.pair, data.label] + 1e-9)
         walks = [
             target_policy.walk(bags, data.vectors, entities, data.rng) for _ in range(self.samples)
         ]

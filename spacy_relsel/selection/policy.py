@@ -1,82 +1,71 @@
-"""The logistic policy, which walks through each bag and keeps or drops one sentence at a time."""
+"""The default selector's policy, which drops a claim, keeps it, or pays to ask the reader.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+Dropping a given label and keeping another one on the same pair is a relabelling.
+"""
 
 import numpy as np
-from scipy.special import expit
+import torch
+from torch import Tensor
+
+DROP, KEEP, ASK = range(3)
+
+PRICE = 0.1  # of a question, in nats
+SAMPLES = 8  # actions drawn for each claim in an episode; their mean reward is the baseline
+EPISODES, LEARN_RATE = 120, 0.08
+BATCH = 4096  # claims in an episode
+LABEL_PRIOR = 3.0  # the cost, in nats, of a unit by which a label's weights leave the shared ones
 
 
-class Bags:
-    """Rows grouped into bags. All bags are walked side by side, one step for each sentence."""
+def rewards(evidence: np.ndarray) -> np.ndarray:
+    """`[claims, actions]`, given the log-odds of each claim once the reader has answered.
 
-    def __init__(self, bag: np.ndarray) -> None:
-        self.bag = bag
-        self.sizes = np.bincount(bag)
-        self.order = bag.argsort(kind="stable")  # the rows, bag by bag
-        self.starts = self.sizes.cumsum() - self.sizes
-        place = np.arange(len(bag)) - self.starts[bag[self.order]]
-        by_place = self.order[place.argsort(kind="stable")]
-        self.steps = np.split(by_place, np.bincount(place).cumsum()[:-1])
-
-    def __len__(self) -> int:
-        return len(self.sizes)
-
-    def rows(self, bag: int) -> np.ndarray:
-        return self.order[self.starts[bag] : self.starts[bag] + self.sizes[bag]]
+    Keeping earns the evidence and dropping nothing. Asking earns the better of the two.
+    """
+    return np.column_stack([0 * evidence, evidence, evidence.clip(min=0) - PRICE])
 
 
-class Trajectory(NamedTuple):
-    states: np.ndarray  # [R, features]
-    actions: np.ndarray  # [R] True keeps the sentence
-    chances: np.ndarray  # [R] the probability of keeping
-
-
-@dataclass
 class Policy:
-    """Equation 1: `P(keep) = sigmoid(weights · state)`."""
+    """A softmax over the actions, linear in the state, with weights for all labels and for each.
 
-    weights: np.ndarray
+    Every action also earns the entropy bonus `-log π`. So the best policy's log-odds of keeping
+    against dropping are the evidence that it expects, and can be used as a score.
+    """
 
-    def walk(
-        self,
-        bags: Bags,
-        sentences: np.ndarray,
-        context: np.ndarray,
-        rng: np.random.Generator | None = None,
-    ) -> Trajectory:
-        """Sample an action for each row or, without `rng`, take the likelier one.
+    def __init__(self, n_features: int, n_labels: int) -> None:
+        """At first, it keeps what the state's first feature favours, and asks where that is 0."""
+        self.shared = torch.zeros(n_features, 3)
+        self.shared[0, KEEP], self.shared[0, ASK] = 1.0, 0.5
+        self.by_label = torch.zeros(n_labels, n_features, 3)
 
-        A state is `[sentence; mean of the bag's sentences chosen so far; context; 1]`.
-        """
-        n_rows, width = sentences.shape
-        states = np.hstack([sentences, sentences, context, np.ones((n_rows, 1))], dtype="f")
-        draws = np.full(n_rows, 0.5) if rng is None else np.asarray(rng.random(n_rows))
-        chances = np.empty(n_rows)
-        chosen_sum, chosen = np.zeros((len(bags), width), dtype="f"), np.zeros(len(bags), "f")
-        for rows in bags.steps:
-            bag = bags.bag[rows]
-            states[rows, width : 2 * width] = chosen_sum[bag] / chosen[bag, None].clip(min=1)
-            chances[rows] = expit(states[rows] @ self.weights)
-            kept = rows[chances[rows] >= draws[rows]]
-            chosen_sum[bags.bag[kept]] += sentences[kept]
-            chosen[bags.bag[kept]] += 1
-        return Trajectory(states, chances >= draws, chances)
+    def log_chances(self, states: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """`[claims, actions]`."""
+        parts = zip(
+            torch.tensor(states).split(BATCH), torch.tensor(labels).split(BATCH), strict=True
+        )
+        with torch.no_grad():
+            return torch.cat([self._log_chances(*part) for part in parts]).numpy()
 
-    def gradient(self, states: np.ndarray, actions: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """REINFORCE, equation 4: the sum of `value * ∇ log π(state, action)`."""
-        return (values * (actions - expit(states @ self.weights))).astype("f") @ states
+    def reinforce(
+        self, states: np.ndarray, labels: np.ndarray, rewards: np.ndarray
+    ) -> dict[str, float]:
+        """Learn from claims whose rewards are known, by REINFORCE. Returns a line for the log."""
+        state, label, reward = torch.tensor(states), torch.tensor(labels), torch.tensor(rewards)
+        weights = [self.shared.requires_grad_(), self.by_label.requires_grad_()]
+        optimizer = torch.optim.Adam(weights)
+        for episode in range(EPISODES):
+            claims = torch.randperm(len(state))[:BATCH]
+            log_chances = self._log_chances(state[claims], label[claims])
+            actions = log_chances.exp().multinomial(SAMPLES, replacement=True)
+            log_chance, earned = log_chances.gather(1, actions), reward[claims].gather(1, actions)
+            value = earned - log_chance.detach()
+            advantage = value - value.mean(dim=1, keepdim=True)
+            penalty = LABEL_PRIOR * self.by_label.square().sum() / len(state)
+            optimizer.zero_grad()
+            (penalty - (advantage * log_chance).mean()).backward()
+            optimizer.param_groups[0]["lr"] = LEARN_RATE * (1 - episode / EPISODES)
+            optimizer.step()
+        return {"reward": earned.mean().item(), "entropy": -log_chance.mean().item()}
 
-    @staticmethod
-    def undecided(sentences: np.ndarray, context: np.ndarray) -> "Policy":
-        return Policy(np.zeros(2 * sentences.shape[1] + context.shape[1] + 1, dtype="f"))
-
-
-def summarise(trajectory: Trajectory, reward: np.ndarray) -> dict[str, float]:
-    """An episode's line in the log."""
-    p = trajectory.chances.clip(1e-9, 1 - 1e-9)
-    return {
-        "reward": float(reward.mean()),
-        "keep_rate": float(trajectory.actions.mean()),
-        "entropy": float(-(p * np.log(p) + (1 - p) * np.log1p(-p)).mean()),
-    }
+    def _log_chances(self, states: Tensor, labels: Tensor) -> Tensor:
+        weights = self.shared + self.by_label.index_select(0, labels)
+        return (states[:, :, None] * weights).sum(dim=1).log_softmax(dim=1)

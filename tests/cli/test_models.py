@@ -11,7 +11,8 @@ import spacy
 
 from spacy_relsel import InputError, get_relations, read_corpus, write_corpus
 
-QUICK = "--set", "training.max_epochs=3"
+BRIEF = "--set", "training.max_epochs=3", "--reader", "none"
+QUICK = *BRIEF, "--fast"
 
 
 def lines(path):
@@ -118,7 +119,7 @@ def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files,
             row[end]["pos"] = [place + len(hostile) for place in row[end]["pos"]]
     (tmp_path / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     out = tmp_path / "out"
-    relsel("clean", tmp_path / "in.jsonl", "-o", out, *QUICK)
+    relsel("clean", tmp_path / "in.jsonl", "-o", out, *BRIEF)
 
     suspects = table(out / "suspects.csv")
     dropped = {row["id"] for row in suspects}
@@ -154,7 +155,7 @@ def test_mistakes_are_named_and_nothing_is_lost(relsel, world, model_dir, corpus
         "setting is wrong": ["train", corpus, "--set", "thresold=1", *new],
         "no such setting": ["train", corpus, "--set", "training.max_epoch=3", *new],
         "max_epochs": ["train", corpus, "--set", "training.max_epochs=ten", *new],
-        "2 folds": ["train", corpus, "--set", "selector.folds=1", *new],
+        "2 folds": ["train", corpus, "--set", "critics.folds=1", *new],
         "trained already": ["train", corpus, "--base", model_dir, "--set", "model.width=8", *new],
         "is damaged": ["evaluate", model, corpus],
         "no such spaCy pipeline": ["evaluate", tmp_path / "missing", corpus],
@@ -170,6 +171,7 @@ def test_ctrl_c_leaves_the_best_epoch_beside_an_earlier_model(
 ):
     output = shutil.copytree(model_dir, tmp_path / "model")
     command = ["train", corpus_files[0], "-o", output, "--set", "training.max_epochs=9999"]
+    command += ["--reader", "none", "--fast"]
     process = subprocess.Popen(
         [sys.executable, "-m", "spacy_relsel", *command],
         stderr=subprocess.PIPE,

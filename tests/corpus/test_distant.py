@@ -72,7 +72,7 @@ def test_a_shared_alias_goes_to_the_one_named_before_or_stays_unknown(english, l
     marie, pierre = (Entity(f"{name} Curie", "PER", ("Curie",)) for name in ("Marie", "Pierre"))
     facts = Facts([(marie, "born_in", "Warsaw"), (pierre, "born_in", "Paris")])
     assert ("Curie", "born_in", "Warsaw") in label("Marie Curie won. Curie saw Warsaw.", facts)
-    assert label("Curie saw Warsaw.", facts) == []
+    assert label("Curie saw Warsaw.", facts) == [("Warsaw", "NA", "Curie")]
     [doc] = label_texts([("t", "Curie saw Warsaw and Paris.")], facts, english)
     assert not is_complete(doc)
 
@@ -120,7 +120,7 @@ def test_facts_without_a_header_are_read_only_if_the_relation_is_plain(save):
             list(read_triples(save("f.txt", unclear)))
 
 
-def test_the_user_s_ner_finds_the_entities(save, read, triples, tmp_path):
+def test_the_user_s_ner_and_the_table_find_the_entities_together(save, read, triples, tmp_path):
     nlp = spacy.blank("en")
     patterns = [{"label": "THING", "pattern": name} for name in ("Ada", "the Alps", "Bo")]
     nlp.add_pipe("entity_ruler").add_patterns(patterns)
@@ -129,9 +129,10 @@ def test_the_user_s_ner_finds_the_entities(save, read, triples, tmp_path):
     texts = save("t.txt", "Ada took Bo from Rome to the Alps.")
     label_files(texts, facts, tmp_path / "c.spacy", ner=str(tmp_path / "ner"))
     [doc] = read(tmp_path / "c.spacy")
-    assert {entity.label_ for entity in doc.ents} == {"THING"}
+    assert [entity.label_ for entity in doc.ents] == ["THING", "THING", "SAW_TAIL", "THING"]
+    assert ("Ada", "saw", "Rome") in triples([doc])
     assert ("Ada", "climbed", "the Alps") in triples([doc])
-    assert "Bo" not in [head for head, _, _ in triples([doc])] and not is_complete(doc)
+    assert [row for row in triples([doc]) if row[0] == "Bo"] == [] and not is_complete(doc)
 
 
 def test_workers_write_what_one_process_writes(save, tmp_path, monkeypatch):
@@ -139,7 +140,7 @@ def test_workers_write_what_one_process_writes(save, tmp_path, monkeypatch):
     monkeypatch.setattr(distant, "MAX_WORDS", 0)
     facts = save("f.csv", "head,relation,tail\nAda,left,Rome")
     texts = save("t.txt", "".join(f"Ada left Rome in {year}.\n" for year in range(1800, 1812)))
-    tallies = [label_files(texts, facts, tmp_path / f"{n}.jsonl", jobs=n) for n in (1, 2)]
+    tallies = [label_files(texts, facts, tmp_path / f"{n}.jsonl", ner=None, jobs=n) for n in (1, 2)]
     assert tallies[0] == tallies[1] and tallies[0].rows == {"left": 12, "NA": 12}
     assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
 
@@ -147,5 +148,39 @@ def test_workers_write_what_one_process_writes(save, tmp_path, monkeypatch):
 def test_texts_without_any_fact_write_nothing(save, tmp_path):
     facts = save("f.csv", "head,relation,tail\nAda,left,Rome")
     with pytest.raises(InputError, match="No sentence"):
-        label_files(save("t.txt", "Ada slept."), facts, tmp_path / "c.jsonl")
+        label_files(save("t.txt", "Ada slept."), facts, tmp_path / "c.jsonl", ner=None)
     assert not (tmp_path / "c.jsonl").exists()
+
+
+def test_a_fact_that_the_table_lacks_is_unknown_unless_it_says_na(label):
+    facts = Facts([("Ada", "born_in", "Rome"), ("Carl", "born_in", "Oslo"), ("Carl", "NA", "Rome")])
+    assert label("Ada was born in Oslo.", facts) == [("Oslo", "NA", "Ada")]
+    assert ("Carl", "NA", "Rome") in label("Carl saw Rome.", facts)
+
+
+def test_a_pronoun_and_a_surname_get_their_person_s_facts(label):
+    facts = Facts([("Carl Oglesby", "died_in", "Rome")])
+    rows = label("Carl Oglesby wrote. He died in Rome. Oglesby loved Rome.", facts)
+    assert [head for head, name, _ in rows if name == "died_in"] == ["He", "Oglesby"]
+
+
+def test_roles_with_like_names_share_a_type():
+    places = {"born_in": ["Rome", "Oslo", "Bonn"], "died_in": ["Oslo", "Rome"], "holds": ["MBA"]}
+    facts = Facts(
+        (f"Anna {label}{i}", label, tail)
+        for label in places
+        for i, tail in enumerate(places[label])
+    )
+    born, died, holds = (facts.argument_types[label] for label in places)
+    assert born == died == {("PER", "BORN_IN_TAIL")} and holds == {("PER", "HOLDS_TAIL")}
+
+
+def test_words_that_stand_where_the_table_s_names_do_become_names(save, tmp_path):
+    degrees = {"Anna": "MBA", "Carl": "BSc", "Emma": "MSc", "Hugo": "PhD", "Rosa": "PhD"}
+    lines = [
+        f"{name} earned a {degree} at school, and a prize." for name, degree in degrees.items()
+    ]
+    rows = [f"{name},holds,{degree}" for name, degree in list(degrees.items())[:3]]
+    facts = save("f.csv", "\n".join(["head,relation,tail", *rows]))
+    tally = label_files(save("t.txt", "\n".join(lines)), facts, tmp_path / "c.spacy", ner=None)
+    assert tally.lookalikes == {"PhD": "HOLDS_TAIL"}

@@ -5,10 +5,10 @@ import torch.nn.functional as F
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_relsel.models.classes import NO, UNSURE, YES, cross_entropy
-from spacy_relsel.models.cnn import CNN, POSITION_WIDTH, REACH
-from spacy_relsel.models.pairs import Pairs
-from spacy_relsel.models.pooling import pool, pool_with_torch
+from spacy_relsel.models.classes import cross_entropy
+from spacy_relsel.models.cnn.network import CNN, POSITION_WIDTH, REACH
+from spacy_relsel.models.cnn.pairs import Pairs
+from spacy_relsel.models.cnn.pooling import pool, pool_with_torch
 from spacy_relsel.models.transe import train_transe
 
 PAPER = CNN(width=8, filters=11, attributes=1, piecewise=False, hidden=0, word_dropout=0)
@@ -73,14 +73,19 @@ def test_a_pair_scores_the_same_whatever_else_is_in_the_batch(seed, rows):
 
 
 @pytest.mark.parametrize(
-    "targets, probability",
-    [([NO, NO], 0.1), ([YES, NO], 0.2), ([YES, YES], 0.4), ([UNSURE, YES], 0.7)],
+    "labels, classes",
+    [
+        ([0, 0], [1, 0, 0, 0]),
+        ([1, 0], [0, 1, 0, 0]),
+        ([1, 1], [0, 0, 0, 1]),
+        ([0.5, 1], [0, 0, 0.5, 0.5]),
+    ],
 )
-def test_the_loss_pools_the_classes_that_fit(targets, probability):
+def test_the_loss_spreads_the_labels_probabilities_over_the_classes(labels, classes):
     members = np.array([[0, 0], [1, 0], [0, 1], [1, 1]], dtype="f")
     logits = torch.tensor([[0.1, 0.2, 0.3, 0.4]]).log()
-    loss = cross_entropy(logits, np.array([targets]), members, np.ones(1))
-    assert loss.item() == pytest.approx(-np.log(probability), abs=1e-5)
+    loss = cross_entropy(logits, np.array([labels]), members, np.array([2.0]))
+    assert loss.item() == pytest.approx(-2 * logits[0].numpy() @ classes, abs=1e-4)
 
 
 def test_transe_groups_entities_with_like_facts_and_places_unseen_ones():

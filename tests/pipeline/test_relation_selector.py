@@ -30,7 +30,7 @@ def fitted(docs, epochs=60, **config):
     """A pipe after a plain initialize/update loop."""
     fix_random_seed(0)
     nlp = spacy.blank("en")
-    nlp.add_pipe("relation_selector", config=config)
+    nlp.add_pipe("relation_selector", config={"reader": None, **config})
     examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
     optimizer = nlp.initialize(lambda: examples)
     loop(nlp, examples, optimizer, epochs)
@@ -101,8 +101,8 @@ def test_predicted_entities_may_differ_from_gold(world, nlp):
     learner, optimizer = fitted(world.corpus(8), epochs=1)
     fused = Doc(learner.vocab, ["Bo", "left", "and", "Ada today", "founded", "there", "Initech."])
     learner.update([Example(missed, gold), Example(fused, gold)], sgd=optimizer)
-    ledger = learner.get_pipe("relation_selector").coach.ledger
-    assert len(ledger.entities) == 8 * 2 + 6  # the fused doc has no pair left
+    corpus = learner.get_pipe("relation_selector").run.corpus
+    assert len(corpus.passages) == 8 * 2 + 6  # the fused doc has no pair left
 
 
 def test_a_verb_five_tokens_from_both_entities_decides(world):
@@ -172,7 +172,7 @@ def test_names_with_one_id_share_a_bag(world):
         doc.ents = [Span(doc, 0, end, "PER", kb_id=entity_id), Span(doc, end + 1, end + 2, "PER")]
         set_relations(doc, [Relation(*doc.ents, "loves")])
         docs.append(doc)
-    first, second, third = fitted(docs, 1)[0].get_pipe("relation_selector").coach.data.bag
+    first, second, third = fitted(docs, 1)[0].get_pipe("relation_selector").run.trainer.data.bag
     assert first == second != third
 
 
@@ -192,7 +192,7 @@ def test_saved_weights_are_plain_arrays_that_name_no_device(model_dir):
 
 
 def test_settings_can_be_changed_on_loading(world, model_dir):
-    for setting in {"threshold": 1.1}, {"label_types": {"founder": [["ORG", "ORG"]]}}:
+    for setting in {"threshold": 1.0}, {"label_types": {"founder": [["ORG", "ORG"]]}}:
         changed = spacy.load(model_dir, config={"components": {"relation_selector": setting}})
         assert world.extract(changed, TEXT) == []
 

@@ -10,7 +10,7 @@ from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.util import load_config
 
-from spacy_relsel import write_corpus
+from spacy_relsel import InputError, write_corpus
 from spacy_relsel.pipeline.recipes import CONFIGS
 
 TEXT, FOUND = "Blmnka today founded there Prstkx in 1999.", [("Blmnka", "founder", "Prstkx")]
@@ -30,6 +30,7 @@ def test_the_selector_runs_under_spacy_train(corpus_files, tmp_path, streamed, m
     monkeypatch.setattr("shutil.copytree", lambda *_: None)
     overrides = {"paths.train": str(corpus_files[0]), "paths.dev": str(corpus_files[1])}
     overrides |= {"training.max_epochs": -1 if streamed else 0, "training.max_steps": 12}
+    overrides |= {"components.relation_selector.reader": None, "components.entity_finder.ner": None}
     train(CONFIGS / "default.cfg", tmp_path, overrides=overrides)
     assert kept(trained[-1], "wrong") < 0.35 < 0.9 < kept(trained[-1], "right")
 
@@ -40,7 +41,7 @@ def test_it_shares_a_tok2vec_with_an_ner_and_is_scored_by_spacy_evaluate(world, 
     nlp = spacy.blank("en")
     nlp.add_pipe("tok2vec")
     nlp.add_pipe("ner", config={"model": {"tok2vec": LISTENER}})
-    nlp.add_pipe("relation_selector", config={"model": {"tok2vec": LISTENER}})
+    nlp.add_pipe("relation_selector", config={"model": {"tok2vec": LISTENER}, "reader": None})
     nlp.config.to_disk(tmp_path / "config.cfg")
     paths = {"paths.train": str(corpus), "paths.dev": str(corpus)}
     debug_config(tmp_path / "config.cfg", overrides=paths)
@@ -82,3 +83,33 @@ def test_word_vectors_reach_words_that_training_never_saw(world, tmp_path):
     nlp = spacy.load(tmp_path / "model")
     for verb, label in ("launched", "founder"), ("mentors", "adviser"):
         assert world.extract(nlp, TEXT.replace("founded", verb)) == [("Blmnka", label, "Prstkx")]
+
+
+def test_relsel_train_feeds_a_listener_from_the_base_s_frozen_tok2vec(world, tmp_path):
+    base = spacy.blank("en")
+    base.add_pipe("tok2vec")
+    base.initialize()
+    base.to_disk(tmp_path / "base")
+    overrides = {"model.tok2vec": LISTENER}
+    world.train(world.corpus(120), 5, overrides, base=tmp_path / "base", output=tmp_path / "model")
+    nlp = spacy.load(tmp_path / "model")
+    assert nlp.get_pipe("tok2vec").listening_components == ["relation_selector"]
+    assert nlp.get_pipe("tok2vec").to_bytes(exclude=["vocab"]) == base.get_pipe("tok2vec").to_bytes(
+        exclude=["vocab"]
+    )
+    assert world.extract(nlp, TEXT) == FOUND
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"selector": "RL"}, 'no selector "RL"'),
+        ({"recipe": "Paper"}, 'no recipe "Paper"'),
+        ({"overrides": {"threshold": 50}}, "from 0 to 1"),
+        ({"overrides": {"symmetric": ["spuose"]}}, '"spuose"'),
+        ({"overrides": {"paths.phrases": "p.csv"}}, "need a reader"),
+    ],
+)
+def test_python_callers_mistakes_are_refused(world, options, message):
+    with pytest.raises(InputError, match=message):
+        world.train(world.corpus(9), **options)

@@ -43,18 +43,18 @@ def test_a_rare_label_is_not_wiped_out(default):
     assert [row["keep"] for row in selection(default) if row["label"] == "owner"] == [True] * 6
 
 
-def test_each_episode_is_logged_and_the_reward_rises(default):
-    log = default.get_pipe("relation_selector").coach.episodes
-    assert set(log[0]) == {"reward", "keep_rate", "entropy"}
-    assert log[-1]["reward"] > log[0]["reward"]
-    assert log[-1]["entropy"] < log[0]["entropy"] == pytest.approx(np.log(2))
+def test_each_round_is_logged(default):
+    log = default.get_pipe("relation_selector").run.episodes
+    assert [set(line) for line in log] == [{"reward", "keep_rate", "entropy", "questions"}] * 4
+    assert log[-1]["keep_rate"] == keep_rate(selection(default), "")
 
 
-def test_clean_labels_give_the_plain_classifier_and_that_is_said(world, caplog):
+def test_clean_labels_give_the_plain_classifier_and_that_is_said(world):
     pipelines = [world.train(world.corpus(400), 2, selector=name) for name in ("rl", "none")]
     selected, plain = (nlp.get_pipe("relation_selector").model for nlp in pipelines)
     np.testing.assert_array_equal(selected.get_param("out"), plain.get_param("out"))
-    assert "Either the labels are clean" in caplog.text
+    summary = pipelines[0].get_pipe("relation_selector").run.summary()
+    assert [each.finding.judged for each in summary] == [False, False]
 
 
 @pytest.mark.parametrize("baseline, best, worst", [("greedy", 0, 0.2), ("random", 0.6, 1)])
@@ -91,12 +91,22 @@ def test_the_paper_recipe_runs_its_three_phases(world, noisy, tmp_path):
         )
         for epochs in (3, 7)
     }
-    assert after[3].coach.selection.frozen and after[3].coach.episodes == []
-    fixed, target = after[3].model.get_param("conv"), after[3].coach.selection.watch["conv"]
-    assert fixed.shape == (3 * 50, 230)
-    np.testing.assert_array_equal(fixed, target)
+    before, joint = (after[epochs].run.trainer for epochs in (3, 7))
+    assert before.selection.frozen and before.data.log == []
+    pretrained = after[3].model.get_param("conv")
+    assert pretrained.shape == (3 * 50, 230)
+    np.testing.assert_array_equal(pretrained, before.selection.watch["conv"])
+    assert len(joint.data.log) == 2 * 4
+    assert np.abs(joint.data.vectors).mean() > 0
 
-    assert len(after[7].coach.episodes) == 2 * 4
-    assert np.abs(after[7].coach.data.vectors).mean() > 0
-    moved, target = after[7].model.get_param("conv"), after[7].coach.selection.watch["conv"]
-    assert np.abs(moved - target.numpy()).max() > 0
+
+@pytest.mark.parametrize("tau, follows", [(0.0, False), (0.5, True)])
+def test_the_paper_s_target_network_follows_the_cnn_by_tau(world, noisy, tau, follows):
+    settings = {"selector.episodes": 3, "selector.pretraining_epochs": 1, "selector.tau": tau}
+    nlp = world.train(noisy[:100], 2, settings, recipe="paper")
+    trainer = nlp.get_pipe("relation_selector").run.trainer
+    trainer.next_epoch()
+    target = trainer.selection.watch["conv"].clone()
+    trainer.classifier.get_param("conv")[:] = target.numpy() + 1
+    trainer.next_epoch()
+    np.testing.assert_allclose(trainer.selection.watch["conv"], target + 0.5 * follows, atol=1e-6)

@@ -1,6 +1,6 @@
 """The CNN's input: tokens laid end to end, and pairs that point into them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,15 @@ class Pairs(NamedTuple):
     source: np.ndarray  # [T] the token's index in the docs, or one of the two above
     places: np.ndarray  # [P, 6] first and last token of the window, the head and the tail
 
+    @staticmethod
+    def join(parts: Sequence["Pairs"]) -> "Pairs":
+        tokens_before = np.cumsum([0, *(len(part.keys) for part in parts)], dtype="i")
+        return Pairs(
+            np.concatenate([part.keys for part in parts]),
+            np.concatenate([part.source for part in parts]),
+            np.concatenate([p.places + n for p, n in zip(parts, tokens_before, strict=False)]),
+        )
+
     def select(self, rows: np.ndarray | slice) -> "Pairs":
         """Some of the pairs (at least one), with just the tokens that their convolutions see."""
         places = self.places[rows]
@@ -30,6 +39,10 @@ class Pairs(NamedTuple):
     def chunks(self, rows: np.ndarray | None = None) -> Iterator["Pairs"]:
         rows = np.arange(len(self.places)) if rows is None else rows
         return (self.select(rows[i : i + CHUNK]) for i in range(0, len(rows), CHUNK))
+
+    def sentences(self) -> np.ndarray:
+        """A number for each pair that is the same for the pairs of a sentence."""
+        return (self.source == PADDING_SOURCE).cumsum()[self.places[:, 0]]
 
     def gaps(self) -> np.ndarray:
         """How many tokens stand between each pair's mentions."""

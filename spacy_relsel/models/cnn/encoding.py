@@ -1,28 +1,29 @@
 """From docs and their candidate pairs to the CNN's arrays, a whole batch at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
 from spacy.attrs import IS_SPACE, NORM, SHAPE, SUFFIX
 from spacy.strings import get_string_id
 
-from ..models.pairs import MASK_SOURCE, PADDING_SOURCE, Pairs, ranges
-from ..sentences import sentence_starts
-from .base import Proposal
+from ...sentences import sentence_starts
+from ..proposals import Proposal
+from .pairs import MASK_SOURCE, PADDING_SOURCE, Pairs, ranges
 
 PADDING, MASK = 1, 2  # keys; 0 is "no entity"
 
-# Spellings that mean the same: Penn Treebank's brackets, and the entity types of common NER models.
-BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"}
-TYPES = {"PERSON": "PER", "GPE": "LOC", "LOCATION": "LOC", "FAC": "LOC", "ORGANIZATION": "ORG"}
-_BRACKETS, _TYPES = (
-    {get_string_id(name): get_string_id(same) for name, same in table.items()}
-    for table in (BRACKETS, TYPES)
-)
+TREEBANK_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"}
+_BRACKETS = {get_string_id(name): get_string_id(mark) for name, mark in TREEBANK_BRACKETS.items()}
 
 
-def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) -> Pairs:
+def encode(
+    proposals: Sequence[Proposal],
+    *,
+    mask_entities: bool,
+    type_of: Callable[[str], str],
+    context: int,
+) -> Pairs:
     """Key each token by norm, entity type, shape and suffix, and leave out white space.
 
     With `mask_entities`, each mention shrinks to one token that shows only its type. A pair's
@@ -31,7 +32,7 @@ def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) 
     docs = [proposal.doc for proposal in proposals]
     table = np.concatenate([doc.to_array([NORM, IS_SPACE, SHAPE, SUFFIX]) for doc in docs])
     opens = np.concatenate([sentence_starts(doc) for doc in docs])
-    first, last, types, pairs = _mentions_and_pairs(proposals)
+    first, last, types, pairs = _mentions_and_pairs(proposals, type_of)
 
     for escape, bracket in _BRACKETS.items():
         table[table[:, 0] == escape, 0] = bracket
@@ -62,7 +63,14 @@ def encode(proposals: Sequence[Proposal], *, mask_entities: bool, context: int) 
     return Pairs(all_keys, all_source, np.column_stack([left, right, ends]).astype("i"))
 
 
-def _mentions_and_pairs(proposals: Sequence[Proposal]) -> tuple[np.ndarray, ...]:
+def word_keys(words: Sequence[str]) -> np.ndarray:
+    """The keys under which `encode` knows these norms."""
+    return np.array(list(map(get_string_id, words)), dtype="uint64").astype("i")
+
+
+def _mentions_and_pairs(
+    proposals: Sequence[Proposal], type_of: Callable[[str], str]
+) -> tuple[np.ndarray, ...]:
     """First tokens, last tokens, type keys, and `[P, 2]` pairs, counted through all the docs."""
     spans = [span for proposal in proposals for span in proposal.mentions]
     sizes = np.array([(len(doc), len(mentions), len(pairs)) for doc, mentions, pairs in proposals])
@@ -70,7 +78,9 @@ def _mentions_and_pairs(proposals: Sequence[Proposal]) -> tuple[np.ndarray, ...]
     shift = np.repeat(tokens_before, sizes[:, 1])
     first = np.array([span.start for span in spans]) + shift
     last = np.array([span.end for span in spans]) + shift - 1
-    types = np.array([_TYPES.get(span.label, span.label) or MASK for span in spans], dtype="uint64")
+    names = [span.label_ for span in spans]
+    type_keys = {name: get_string_id(type_of(name)) or MASK for name in set(names)}
+    types = np.array([type_keys[name] for name in names], dtype="uint64")
     flat = chain.from_iterable(chain.from_iterable(proposal.pairs for proposal in proposals))
     pairs = np.fromiter(flat, dtype="i").reshape(-1, 2)
     return first, last, types.astype("i"), pairs + np.repeat(mentions_before, sizes[:, 2])[:, None]

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from spacy_relsel.selection.paper import delayed_reward
-from spacy_relsel.selection.policy import Bags, Policy
+from spacy_relsel.selection.paper_policy import Bags, Policy
 
 SENTENCES = np.array([[1.0, -0.5], [0.2, 0.9], [-1.0, 0.3]])
 CONTEXT = np.full((3, 1), 0.4)

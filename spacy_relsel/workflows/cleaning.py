@@ -11,12 +11,12 @@ from spacy.tokens import Doc
 from ..corpus import filter_corpus, read_corpus
 from ..corpus.language import load_language
 from ..corpus.tables import Table, write_table
+from ..display.page import write_page
 from ..errors import InputError
 from ..files import check_output_folder, kind_of, replacing
 from ..pipeline.recipes import PIPE
 from ..pipeline.training import SELECTION, train
 from ..relation import NA, Mention, get_records
-from .page import write_page
 
 SUSPECTS, REPORT = "suspects.csv", "report.html"
 CONTEXT = 200  # characters shown before and after a pair
@@ -50,7 +50,7 @@ def clean_corpus(
         raise InputError(f"{output / SUSPECTS}: its verdicts would be lost. Name another folder.")
     nlp = load_language(overrides["nlp.lang"])
     docs = list(read_corpus(corpus, nlp))
-    pipe: Any = train(docs, recipe=recipe, overrides=overrides).get_pipe(PIPE)
+    pipe: Any = train(docs, recipe=recipe, fast=True, overrides=overrides).get_pipe(PIPE)
     selection = list(pipe.selection())
     decisions = list(_decisions(docs, selection))
     suspects = sorted((each for each in decisions if not each.keep), key=lambda each: each.score)
@@ -68,7 +68,7 @@ def clean_corpus(
                 for s in suspects
             ),
         )
-        data = {**_bags(decisions), "episodes": pipe.coach.episodes}
+        data = {**_bags(decisions), "episodes": pipe.run.episodes}
         write_page("selection.html", draft / REPORT, corpus=corpus.name, data=data)
     return len(decisions) - len(suspects), len(decisions)
 

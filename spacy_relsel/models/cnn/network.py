@@ -7,10 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..classifier import Weights, dense, drop, last_layer
 from .pairs import MASK_SOURCE, PADDING_SOURCE, Pairs
 from .pooling import pool
-
-Weights = dict[str, Tensor]
 
 MIN_COUNT, MAX_KEYS = 3, 30_000
 BUCKETS = 1024  # embeddings shared by all the keys that aren't in the vocabulary
@@ -35,10 +34,6 @@ class CNN:
 
     def initialize(self, n_keys: int, n_classes: int, extra_width: int = 0) -> Weights:
         """Random weights. `extra_width` is that of token vectors from elsewhere."""
-
-        def dense(n_in: int, n_out: int, scale: float = 1.0) -> Tensor:
-            return (torch.rand(n_in, n_out) * 2 - 1) * scale * (3 / n_in) ** 0.5
-
         width = self.width + extra_width
         pooled = self.filters * (3 if self.piecewise else 1)
         weights = {
@@ -47,10 +42,8 @@ class CNN:
             "conv_bias": torch.zeros(self.filters),
             "position_embed": torch.randn(2, 2 * REACH + 1, POSITION_WIDTH) * 0.3,
             "position_conv": dense(3 * POSITION_WIDTH, 2 * self.filters, 0.3),
-            "out": dense(self.hidden or pooled, n_classes, 0.1),
-            "out_bias": torch.zeros(n_classes),
+            **last_layer(self.hidden or pooled, n_classes),
         }
-        weights["out_bias"][0] = np.log(n_classes)  # at first, half of all pairs are NA
         if self.hidden:
             weights["hidden"] = dense(pooled + 2 * width, self.hidden)
             weights["distance"] = torch.zeros(2 * REACH + 1, self.hidden)
@@ -79,13 +72,9 @@ class CNN:
         # Without the norm, a flood of NA pairs switches most units off for good.
         return F.layer_norm(hidden, [self.hidden]).relu()
 
-    def classify(self, weights: Weights, vectors: Tensor, dropout: float = 0.0) -> Tensor:
-        """Logits, `[P, classes]`."""
-        return torch.addmm(weights["out_bias"], _drop(vectors, dropout), weights["out"])
-
-    def _embed(self, weights: Weights, pairs: Pairs, extra: Tensor | None, drop: float) -> Tensor:
+    def _embed(self, weights: Weights, pairs: Pairs, extra: Tensor | None, rate: float) -> Tensor:
         table, rows = weights["embed"], pairs.keys[:, : self.attributes]
-        if drop and self.word_dropout:
+        if rate and self.word_dropout:
             lost = np.flatnonzero(np.random.random(len(rows)) < self.word_dropout)
             lost = lost[pairs.source[lost] != PADDING_SOURCE]
             telling = (pairs.source[lost] == MASK_SOURCE) & (self.attributes > 1)  # a mask's type
@@ -95,7 +84,7 @@ class CNN:
         if extra is not None:
             padded = F.pad(extra, (0, 0, 2, 0))  # padding and masks take the zeros
             tokens = torch.cat([tokens, _rows(padded, pairs.source + 2)], 1)
-        return _drop(tokens, drop / 3) if self.word_dropout else tokens
+        return drop(tokens, rate / 3) if self.word_dropout else tokens
 
 
 def position_tables(weights: Weights) -> tuple[Tensor, Tensor]:
@@ -131,8 +120,3 @@ def _trigrams(tokens: Tensor) -> Tensor:
 
 def _rows(table: Tensor, index: np.ndarray) -> Tensor:
     return table.index_select(0, torch.as_tensor(index.ravel(), device=table.device).long())
-
-
-def _drop(values: Tensor, rate: float) -> Tensor:
-    """Dropout; several times faster on a CPU than `F.dropout`."""
-    return values * ((torch.rand_like(values) >= rate) / (1 - rate)) if rate else values

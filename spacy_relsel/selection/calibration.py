@@ -1,0 +1,65 @@
+"""How far the corpus bears the reader out, label by label."""
+
+import numpy as np
+
+from .claims import Claims, promise
+from .data import Finding, TrainingSet, Witnesses
+from .wording import choose_phrases
+
+MIN_SAMPLE, MAX_SAMPLE = 9, 60  # of a label's likeliest rows, and as many pairs without it
+LIKELIEST = 0.1  # the share of a label's rows from which the former are drawn
+QUESTIONS_FOR_A_PASSAGE = 5  # about, while its phrase is chosen
+FALSE_ALARMS = 0.2  # the bar is raised until the reader says yes to no more of the latter
+# The gap between the reader's log-odds on the two from which trust begins, and where it is full.
+NO_TRUST, FULL_TRUST = 1.5, 8.0
+
+
+def calibrate(
+    data: TrainingSet, claims: Claims, witnesses: Witnesses, questions: int
+) -> tuple[list[Finding], int]:
+    """A finding for each label, from about so many questions, and how many were asked."""
+    reader, findings, asked = witnesses.reader, [], 0
+    if reader is None:
+        return [Finding() for _ in data.labels], 0
+    rows_of = np.bincount(data.label, minlength=len(data.labels))
+    sizes = questions / (2 * QUESTIONS_FOR_A_PASSAGE) * rows_of**0.25 / (rows_of**0.25).sum()
+    for label, name in enumerate(data.labels):
+        size = int(np.clip(sizes[label], MIN_SAMPLE, MAX_SAMPLE))
+        samples = (
+            _likeliest_rows(data, claims, label, size),
+            _plain_pairs(data, claims, label, size),
+        )
+        stating, others = ([data.passages[pair] for pair in sample] for sample in samples)
+        if not stating:
+            findings.append(Finding())
+            continue
+        phrases = witnesses.phrases.get(name)
+        asked += len(stating + others) * (1 if phrases else QUESTIONS_FOR_A_PASSAGE)
+        phrases = phrases or choose_phrases(name, data.lang, stating, others, reader)
+        yes, no = (reader.read(each, [phrases] * len(each)) for each in (stating, others))
+        findings.append(Finding(phrases, *trust_and_bar(yes, no)))
+    return findings, asked
+
+
+def trust_and_bar(on_likeliest: np.ndarray, on_others: np.ndarray) -> tuple[float, float]:
+    """Even a label's likeliest rows may be mostly wrong, so their upper quartile counts."""
+    high = np.quantile(on_likeliest, 0.75)
+    if not len(on_others):
+        on_others = np.array([-FULL_TRUST / 2])
+    bar = max(float(np.quantile(on_others, 1 - FALSE_ALARMS)), 0.0)
+    trust = np.interp(high - np.median(on_others), [NO_TRUST, FULL_TRUST], [0, 1])
+    return round(float(trust * (high > bar)), 2), round(bar, 2)
+
+
+def _likeliest_rows(data: TrainingSet, claims: Claims, label: int, size: int) -> np.ndarray:
+    rows = np.flatnonzero(claims.given & (claims.label == label))
+    ranked = rows[promise(claims.critics[rows], claims.cue[rows]).argsort()[::-1]]
+    likeliest = ranked[: max(size, int(LIKELIEST * len(rows)))]
+    return claims.pair[data.rng.permutation(likeliest)[:size]]
+
+
+def _plain_pairs(data: TrainingSet, claims: Claims, label: int, size: int) -> np.ndarray:
+    """Pairs of the label's types that lack it, less the quarter that most probably states it."""
+    others = claims.pair[~claims.given & (claims.label == label)]  # the most promising first
+    pairs = np.flatnonzero(data.fits[:, label] & ~data.given[:, label])
+    return data.rng.permutation(np.setdiff1d(pairs, others[: len(pairs) // 4]))[:size]

@@ -1,0 +1,1 @@
+"""What the commands do with a pipeline, from files to files."""

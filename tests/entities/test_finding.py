@@ -1,0 +1,31 @@
+import random
+
+import spacy
+from spacy.training import Example
+
+from spacy_relsel.entities import ner
+
+
+def test_the_tagger_finds_new_names_by_their_context_and_survives_saving():
+    rng, nlp = random.Random(0), spacy.blank("en")
+    finder = nlp.add_pipe("entity_finder", config={"ner": None})
+
+    def example():
+        drug, other = ("".join(rng.choices("bdklmnaeiou", k=7)) for _ in range(2))
+        doc = nlp.make_doc(f"we gave a dose of {drug} daily while {other} rested")
+        doc.ents = [spacy.tokens.Span(doc, 5, 6, "DRUG")]
+        return Example(doc, doc)
+
+    spacy.util.fix_random_seed(0)
+    finder.initialize(lambda: [example() for _ in range(200)])
+    copy = spacy.blank("en")
+    copy.add_pipe("entity_finder", config={"ner": None}).from_bytes(finder.to_bytes())
+    ents = copy("we gave a dose of zoxifen daily while grandma rested").ents
+    assert [(entity.text, entity.label_) for entity in ents] == [("zoxifen", "DRUG")]
+
+
+def test_the_ner_reads_a_long_text_to_its_end():
+    text = "Nothing happened for a long while. " * 60 + "Then Angela Merkel flew to Hamburg."
+    (found,) = ner.recognise(ner.DEFAULTS["en"], [text])
+    names = [(text[start:end], kind) for start, end, kind in found]
+    assert names == [("Angela Merkel", "PER"), ("Hamburg", "LOC")]
