@@ -27,6 +27,7 @@ vars:
   nyt10m: "https://thunlp.oss-cn-qingdao.aliyuncs.com/opennre/benchmark/nyt10m"
   droc: "assets/downloads/droc"
   eltec: "assets/downloads/eltec"
+  books: "assets/downloads/books"
   wikipedia: "assets/downloads/wikipedia-plots.jsonl"
   german: "spacy_relsel/novels/model"
 
@@ -71,8 +72,8 @@ workflows:
     - fit-without-dev
   german:
     - german-pretrain
-    - german-characters
     - german-train
+    - german-characters
     - german-evaluate
 
 # Two variables side by side in a list are read as one item, so project.yml stands between them.
@@ -180,15 +181,15 @@ commands:
     deps: ["${vars.eltec}"]
     outputs: ["training/german-pretrained"]
 
-  - name: "german-characters"
-    help: "Train the rankers of the `characters` pipe on DROC's coreference."
-    script:
-      - 'python -m spacy_relsel.novels.characters.training ${vars.droc} corpora/droc-train.jsonl --seed ${vars.seed}'
-
   - name: "german-train"
     help: "Train the German pipeline, in the place of the one that ships in the package."
     script:
       - 'python -m spacy_relsel.novels.training train training/german-pretrained ${vars.droc} ${vars.eltec} ${vars.german} --seed ${vars.seed}'
+
+  - name: "german-characters"
+    help: "Train the `characters` pipe on DROC, the summaries and the books with answer keys."
+    script:
+      - 'python -m spacy_relsel.novels.training characters ${vars.droc} ${vars.books} ${vars.german} --seed ${vars.seed}'
 
   - name: "german-evaluate"
     help: "Score the German pipeline on DROC's dev fragments."

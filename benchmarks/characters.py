@@ -1,23 +1,20 @@
-"""Network F1 and the CoNLL score of the `characters` pipe on DROC.
+"""Network F1, the CoNLL score and speakers of the `characters` pipe on DROC's dev fragments.
 
-    python benchmarks/characters.py dev DROC     # the shipped pipeline, on the dev fragments
-    python benchmarks/characters.py folds DROC   # cross-validated on the training fragments
+    python benchmarks/characters.py DROC
 
 DROC is the folder with its TEI, or a file of JSON lines.
 """
 
-import argparse
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import typer
 from scipy.optimize import linear_sum_assignment
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
 from spacy_relsel import novels
-from spacy_relsel.novels.characters.pipe import CharacterFinder
-from spacy_relsel.novels.characters.training import FOLDS, train
+from spacy_relsel.novels.characters.lessons import Lesson
 from spacy_relsel.novels.data.droc import read_droc
 from spacy_relsel.relation import get_relations
 
@@ -77,52 +74,46 @@ def conll_counts(gold, chains):
     }
 
 
-def score(cases):
-    """Precision, recall and F1 by measure, for (gold doc, doc to resolve, pipe) triples."""
+def speech_counts(gold, roster):
+    """Speakers and addressees with a name, whom a turn's own "ich", "du" or cue gives away."""
+    lesson = Lesson.of_reference(roster.story, gold, "characters", "relations")
+    named = {span.kb_id_ for span in gold.spans["characters"] if span.label_ == "Core"}
+    truth, counts = lesson.of_nodes(), {}
+    for role, nodes in ("speakers", roster.story.speakers), ("addressees", roster.story.addressees):
+        pairs = [(truth[i], roster.person_of(i)) for i in nodes[:-1] if truth[i] in named]
+        right = sum(entity == lesson.entity(person.mentions) for entity, person in pairs if person)
+        counts[role] = [right, sum(bool(person) for _, person in pairs), right, len(pairs)]
+    return counts
+
+
+def report(title, finder, cases):
+    """Precision, recall and F1 by measure, for pairs of a gold doc and a doc to resolve."""
     totals = {}
-    for gold, doc, finder in cases:
-        cast = finder.cast(doc)
-        spans = [[cast.story.nodes[i].span for i in group.members] for group in cast.groups()]
+    for gold, doc in cases:
+        roster = finder.analyse(doc).roster
+        spans = [[roster.story.nodes[i].span for i in group.members] for group in roster.groups()]
         chains = [chain for group in spans if (chain := {place(span) for span in group if span})]
-        counts = network_counts(gold, doc, cast.characters()) | conll_counts(gold, chains)
-        for measure, numbers in counts.items():
+        counts = network_counts(gold, doc, roster.characters()) | conll_counts(gold, chains)
+        for measure, numbers in (counts | speech_counts(gold, roster)).items():
             totals[measure] = totals.get(measure, 0) + np.array(numbers)
     scores = {}
     for measure, (right, predicted, found, true) in totals.items():
         p, r = 100 * right / max(predicted, 1), 100 * found / true
         scores[measure] = [p, r, 2 * p * r / max(p + r, 1e-9)]
     scores["CoNLL"] = np.mean([scores[name] for name in ("MUC", "B-cubed", "CEAF-e")], axis=0)
-    return scores, totals["strict"][3]
+    print(f"{title} ({totals['strict'][3]} gold pairs)")
+    for measure, numbers in scores.items():
+        print("  {:10} P {:4.1f}  R {:4.1f}  F1 {:4.1f}".format(measure, *numbers))
 
 
-def report(title, runs):
-    print(f"{title} ({runs[0][1]} gold pairs)")
-    for measure in runs[0][0]:
-        table = np.array([scores[measure] for scores, _ in runs])
-        spread = f" ± {table[:, 2].std():.1f}" if len(runs) > 1 else ""
-        print("  {:8} P {:4.1f}  R {:4.1f}  F1 {:4.1f}".format(measure, *table.mean(0)) + spread)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["dev", "folds"])
-    parser.add_argument("droc", type=Path)
-    parser.add_argument("--seeds", type=int, default=1)
-    args = parser.parse_args()
-    if args.part == "dev":
-        nlp = novels.load()
-        finder = nlp.get_pipe("characters")
-        docs = read_droc(args.droc, nlp.vocab, CORPORA / "droc-dev.jsonl")
-        raw = [nlp(Doc(nlp.vocab, [token.text for token in doc])) for doc in docs]
-        report("From raw tokens", [score((g, d, finder) for g, d in zip(docs, raw, strict=True))])
-        report("Gold mentions and relations", [score((doc, doc, finder) for doc in docs)])
-        return
-    docs, runs = read_droc(args.droc, Vocab(), CORPORA / "droc-train.jsonl"), []
-    for seed in range(args.seeds):
-        finders = [CharacterFinder(resolver) for resolver in train(docs, seed)[1]]
-        runs.append(score((doc, doc, finders[i % FOLDS]) for i, doc in enumerate(docs)))
-    report(f"{FOLDS} folds, gold mentions and relations", runs)
+def main(droc: Path, model: Path = novels.MODEL):
+    nlp = novels.load(model)
+    finder = nlp.get_pipe("characters")
+    docs = read_droc(droc, nlp.vocab, CORPORA / "droc-dev.jsonl")
+    raw = [nlp(Doc(nlp.vocab, [t.text for t in doc]), disable=["characters"]) for doc in docs]
+    report("From raw tokens", finder, zip(docs, raw, strict=True))
+    report("Gold mentions and relations", finder, zip(docs, docs, strict=True))
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -25,7 +25,8 @@ def correct(
     """Add labelled sentences to what the pipeline at `base` knows, and save it as `output`.
 
     `labels` are docs, a `.txt` file in the summaries' markup or a folder of such, or a corpus in
-    any format, such as the one from `relsel label pull`. Only relations are learnt, not mentions.
+    any format, such as the one from `relsel label pull`.
+    Those very sentences come out as they are labelled. Only relations carry over to others.
     """
     nlp = load(base)
     if "character_relations" not in nlp.pipe_names:
@@ -37,7 +38,7 @@ def correct(
     if not any(len(doc.spans[KEY]) > 1 for doc in docs):
         raise InputError("The labels have no sentence with two mentions, so nothing can be learnt.")
     pipe: Any = nlp.get_pipe("character_relations")
-    pipe.insist(docs, WEIGHT)
+    pipe.teach(docs, WEIGHT)
     save(nlp, Path(output))
     return nlp
 

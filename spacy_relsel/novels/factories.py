@@ -24,7 +24,9 @@ def make_novel_tokenizer() -> Callable:
     return create_tokenizer
 
 
-@Language.factory("character_mentions", assigns=["doc.spans"])
+@Language.factory(
+    "character_mentions", assigns=["doc.spans"], default_score_weights={"mentions_f": 1.0}
+)
 def make_character_mentions(nlp: Language, name: str) -> Callable:
     from .mentions.pipe import CharacterMentions
 
@@ -58,13 +60,13 @@ def make_character_relations(
     "characters",
     default_config={"spans_key": "characters", "attr": "relations", "threshold": 0.5},
     assigns=["doc._.characters"],
+    default_score_weights={"characters_f": 1.0},
 )
 def make_characters(
     nlp: Language, name: str, spans_key: str, attr: str, threshold: float
 ) -> Callable:
     from .characters.character import register_characters
     from .characters.pipe import CharacterFinder
-    from .characters.resolver import Resolver
 
     register_characters()
-    return CharacterFinder(Resolver.load(), spans_key, attr, threshold)
+    return CharacterFinder(name, spans_key, attr, threshold)

@@ -122,6 +122,12 @@ def main_type(label: str) -> str:
     return lineage(label)[-1]
 
 
+def role_of(label: str) -> str:
+    """The label without its gender: hasParent for hasMother."""
+    above = lineage(label)
+    return above[1] if label in TAIL_GENDER and len(above) > 2 else label
+
+
 def specify(label: str, tail_gender: str | None) -> str:
     """The label narrowed by the tail's gender, "m" or "f": hasParent to hasMother."""
     for name, gender in TAIL_GENDER.items():

@@ -51,6 +51,7 @@ def write_gexf(path: Path, book: Book, graph: nx.MultiDiGraph) -> None:
     for number, (*_, edge) in enumerate(plain.edges(data=True)):
         sentences = " ‖ ".join(_quote(book, statement) for statement in edge["evidence"])
         edge.update(id=str(number), relation=edge["label"], evidence=sentences)
+        edge["reasons"] = "; ".join(map(" ".join, edge["reasons"]))
     with replacing(path) as draft:
         nx.write_gexf(plain, draft)
 

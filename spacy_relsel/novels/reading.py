@@ -1,20 +1,48 @@
 """A whole book through the pipeline, with what a reader knows of it."""
 
+from typing import Any
+
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from .characters.corrections import Corrections
+from .lead import Lead, Said
+from .network import LIKELY, build_network
+from .network.family import fact
 
-_WHOLE_BOOK = ("characters", "character_network")  # the pipes that corrections and a summary guide
-
-
-def read(nlp: Language, text: str, corrections: Corrections | None = None) -> Doc:
-    doc = nlp(text, disable=_WHOLE_BOOK)
-    return reread(nlp, doc, corrections)
+_FINDER = "characters"  # the pipe that corrections and a summary guide
 
 
-def reread(nlp: Language, doc: Doc, corrections: Corrections | None = None) -> Doc:
+def read(
+    nlp: Language, text: str, corrections: Corrections | None = None, summary: str | None = None
+) -> Doc:
+    """`summary` is the text of a plot summary in German."""
+    return reread(nlp, nlp(text, disable=[_FINDER]), corrections, summary)
+
+
+def reread(
+    nlp: Language, doc: Doc, corrections: Corrections | None = None, summary: str | None = None
+) -> Doc:
     """Settle the characters and their network anew. The mentions and statements stay."""
-    sentence_pipes = [name for name in nlp.pipe_names if name not in _WHOLE_BOOK]
-    settings = {"characters": {"corrections": corrections}}
-    return nlp(doc, disable=sentence_pipes, component_cfg=settings)
+    finder: Any = nlp.get_pipe(_FINDER)
+    return finder(doc, corrections, read_lead(nlp, summary) if summary else None)
+
+
+def read_lead(nlp: Language, summary: str) -> Lead:
+    """A summary is read as any other text is."""
+    finder: Any = nlp.get_pipe(_FINDER)
+    doc = nlp(summary, disable=[_FINDER])
+    found = finder.analyse(doc)
+    if found is None:
+        return Lead({}, [])
+    cast = found.roster.cast
+    relations = [
+        Said(
+            fact(head, edge["label"], tail),
+            edge["confidence"],
+            edge["evidence"][0].sentence.text.strip(),
+        )
+        for head, tail, edge in build_network(finder(doc), finder.attr, LIKELY).edges(data=True)
+        if edge["evidence"]
+    ]
+    return Lead(dict(zip(cast.names, cast.people, strict=True)), relations)

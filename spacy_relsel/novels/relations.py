@@ -1,6 +1,6 @@
 """`character_relations`: `relation_maxent` on the pairs and features of the German rules."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 from zlib import crc32
 
@@ -12,33 +12,50 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..candidates import Pair
+from ..errors import InputError
 from ..models.templates import WIDTH
-from ..pipeline.base import Proposal
+from ..pipeline.base import Proposal, Scored
 from ..pipeline.gold import align_gold
 from ..pipeline.maxent import RelationMaxEnt, known_pairs
 from ..pipeline.maxent_features import Featurizer
 from .data.standoff import KEY
-from .german.rules import find_features
+from .german.rules import find_features, find_wordings
+from .labelled import recall, remember
 from .labels import LABELS, SYMMETRIC
+
+# The version of the rules, and of the features' names. A stored model keeps its pairs as hashed
+# names, so a change to what a name means needs a new version, and a migration.
+RULES = 1
 
 
 class RulePairs(list[Pair]):
     """A doc's candidate pairs. Finding them yields their features too, so they come along."""
 
-    def __init__(self, doc: Doc, mentions: Sequence[Span]) -> None:
-        self.features = find_features(doc, mentions)
+    def __init__(self, doc: Doc, mentions: Sequence[Span], wordings: Collection[str]) -> None:
+        self.features = find_features(doc, mentions, wordings)
         super().__init__(sorted(self.features))
 
 
 class RuleFeaturizer(Featurizer):
+    def __init__(
+        self, vocab: Vocab, find_pairs: Callable[[Doc, Sequence[Span]], RulePairs]
+    ) -> None:
+        super().__init__(vocab)
+        self.find_pairs = find_pairs
+
     def __call__(self, proposals: Sequence[Proposal]) -> csr_array:
-        rows = [set(map(_column, names)) for each in proposals for names in _feature_names(each)]
+        rows = [set(map(_column, names)) for each in proposals for names in self._names(each)]
         columns = np.array([column for row in rows for column in sorted(row)], np.int32)
         ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
         return csr_array((np.ones(len(columns), bool), columns, ends), shape=(len(rows), WIDTH))
 
     def names(self, proposal: Proposal, row: int) -> dict[int, str]:
-        return {_column(name): name for name in list(_feature_names(proposal))[row]}
+        return {_column(name): name for name in self._names(proposal)[row]}
+
+    def _names(self, proposal: Proposal) -> list[list[str]]:
+        doc, mentions, pairs = proposal
+        found = pairs if isinstance(pairs, RulePairs) else self.find_pairs(doc, mentions)
+        return [found.features.get(pair, ["no rule"]) for pair in pairs]
 
 
 class CharacterRelations(RelationMaxEnt):
@@ -47,7 +64,7 @@ class CharacterRelations(RelationMaxEnt):
             vocab,
             name,
             spans_key=KEY,
-            candidates=RulePairs,
+            candidates=self.find_pairs,
             symmetric=sorted(SYMMETRIC),
             label_types={},
             hierarchy={name: label.parent for name, label in LABELS.items() if label.parent},
@@ -55,10 +72,35 @@ class CharacterRelations(RelationMaxEnt):
             word_class=None,
             **settings,
         )
-        self.featurize = RuleFeaturizer(vocab)
+        self.featurize = RuleFeaturizer(vocab, self.find_pairs)
+        self.cfg.update(rules=RULES, wordings=[], labelled={})
 
-    def insist(self, docs: Iterable[Doc], times: int) -> None:
-        """Learn the docs' relations as if each pair had been seen so many times."""
+    def find_pairs(self, doc: Doc, mentions: Sequence[Span]) -> RulePairs:
+        return RulePairs(doc, mentions, set(self.cfg["wordings"]))
+
+    def set_annotations(self, docs: Iterable[Doc], scored: Scored) -> None:
+        if self.cfg["rules"] > RULES:
+            raise InputError(
+                f"{self.name} was trained with version {self.cfg['rules']} of the rules, and this "
+                f"release has version {RULES}. Upgrade spacy-relsel."
+            )
+        docs = list(docs)
+        super().set_annotations(docs, scored)
+        for doc in docs if self.cfg["labelled"] else ():
+            recall(doc, self.cfg["labelled"], self.attr)
+
+    def teach(self, docs: Sequence[Doc], times: int) -> None:
+        """Learn a user's labels as if each pair had been seen so many times, and keep them.
+
+        Each related pair's wording is proposed from now on, whether a rule knows it or not.
+        """
+        wordings = set(self.cfg["wordings"])
+        for doc in docs:
+            self.cfg["labelled"].update(remember(doc))
+            gold = align_gold(Example(doc, doc), KEY, self.candidates)
+            found = find_wordings(doc, gold.mentions)
+            wordings.update(wording for pair, wording in found.items() if gold.pairs.get(pair))
+        self.cfg["wordings"] = sorted(wordings)
         for doc in docs:
             gold = align_gold(Example(doc, doc), KEY, self.candidates)
             known = known_pairs(gold, self.symmetric)
@@ -66,12 +108,6 @@ class CharacterRelations(RelationMaxEnt):
             for copy in range(times):
                 keys = [get_string_id(f"{doc.text} {pair} {copy}") for pair in known]
                 self.learner.observe(keys, features, list(known.values()))
-
-
-def _feature_names(proposal: Proposal) -> Iterator[list[str]]:
-    doc, mentions, pairs = proposal
-    found = pairs if isinstance(pairs, RulePairs) else RulePairs(doc, mentions)
-    return (found.features.get(pair, ["no rule"]) for pair in pairs)
 
 
 def _column(name: str) -> int:

@@ -1,4 +1,4 @@
-"""Rebuilds the shipped pipeline: `python -m spacy_relsel.novels.training pretrain|train`."""
+"""Rebuilds the shipped pipeline: `python -m spacy_relsel.novels.training STEP`."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,17 +11,30 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed
 
-from . import MAX_LENGTH
+from ..relation import ATTR
+from . import MAX_LENGTH, load
+from .books import read_book
+from .characters.lessons import Lesson
+from .characters.story import Story
+from .characters.training import train as train_characters
 from .correcting import save
 from .data import eltec
-from .data.datasets import by_work, split_sentences
+from .data.datasets import by_work, join_sentences, split_sentences
 from .data.droc import read_droc
+from .data.keys import read_keys, read_names
+from .data.standoff import KEY
 from .mentions import training as tagger_training
 from .mentions.pipe import CharacterMentions
 from .mentions.vectors import count_vectors
 from .summaries import read_summaries
 
 PIPES = "novel_sentences", "character_mentions", "character_relations", "characters"
+# The `characters` pipe learns from no summary of the authors and works that it is scored on.
+HELD_OUT = (
+    *("Conrad Ferdinand Meyer", "E. Marlitt", "Marie von Ebner-Eschenbach", "Arthur Schnitzler"),
+    *("Eduard von Keyserling", "Franz Kafka", "Johanna Spyri", "Ludwig Tieck"),
+    "Johann Wolfgang Goethe: Die Leiden",
+)
 META = {
     "name": "novels",
     "version": "1.0.0",
@@ -79,18 +92,58 @@ def train(
     rounds = list(eltec.read_eltec(eltec_folder, nlp, corpora / "eltec.jsonl"))
 
     mentions.from_disk(pretrained)
-    whole_plots = [
-        Doc.from_docs(own, exclude=["user_data"])  # type: ignore[call-arg]
-        for own in by_work(plots).values()
-    ]
+    whole_plots = list(map(join_sentences, by_work(plots).values()))
     tagger_training.train(mentions.tagger, mentions.vectors, fragments + whole_plots)
     sentences = [sentence for doc in fragments for sentence in split_sentences(doc)]
     relations.initialize(lambda: (Example(doc, doc) for doc in sentences + rounds + plots))
     save(nlp, output)
 
 
+def characters(
+    droc_source: Path,
+    books: Path,
+    model: Path,
+    corpora: Path = Path("corpora"),
+    summaries: Path = Path("assets/summaries"),
+    seed: int = 0,
+) -> None:
+    """Train the `characters` pipe of a model on DROC, the summaries and the books with keys."""
+    nlp = load(model)
+    finder: Any = nlp.get_pipe("characters")
+    with nlp.select_pipes(disable="characters"):
+        lessons = [
+            *short_lessons(nlp, droc_source, corpora, summaries),
+            *book_lessons(nlp, books, corpora),
+        ]
+    finder.weights, _ = train_characters(lessons, seed)
+    finder.to_disk(model / "characters")
+
+
+def short_lessons(
+    nlp: Language, droc_source: Path, corpora: Path, summaries: Path
+) -> Iterator[Lesson]:
+    """Texts with coreference, as the pipes before `characters` read them."""
+    fragments = read_droc(droc_source, nlp.vocab, corpora / "droc-train.jsonl")
+    plots = by_work(read_summaries(summaries, nlp))
+    whole_plots = [
+        join_sentences(own) for work, own in plots.items() if not work.startswith(HELD_OUT)
+    ]
+    for reference in fragments + whole_plots:
+        words, spaces = [t.text for t in reference], [bool(t.whitespace_) for t in reference]
+        story = Story.of(nlp(Doc(nlp.vocab, words, spaces)))
+        yield Lesson.of_reference(story, reference, KEY, ATTR)
+
+
+def book_lessons(nlp: Language, books: Path, corpora: Path) -> Iterator[Lesson]:
+    names = read_names(corpora / "keys" / "names.jsonl")
+    for key in read_keys(corpora / "keys" / "train"):
+        story = Story.of(nlp(read_book(books / key.file).text))
+        yield Lesson.of_key(story, key, names.get(key.work, {}))
+
+
 if __name__ == "__main__":
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(pretrain)
     app.command()(train)
+    app.command()(characters)
     app()

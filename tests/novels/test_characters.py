@@ -5,13 +5,11 @@ import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from spacy_relsel import InputError, set_relations
-from spacy_relsel.novels.characters import training
+from spacy_relsel.novels.characters.character import get_speeches
 from spacy_relsel.novels.characters.corrections import Corrections, read_corrections
-from spacy_relsel.novels.characters.pipe import CharacterFinder
-from spacy_relsel.novels.characters.resolver import Resolver
 
 
 @pytest.fixture(scope="module")
@@ -167,22 +165,6 @@ def test_any_spans_are_taken_and_each_has_at_most_one_character(nlp, tokens):
     assert len({character.name for character in characters}) == len(characters)
 
 
-def test_training_learns_whom_a_pronoun_means_and_the_weights_reload(nlp, tmp_path, monkeypatch):
-    def story():  # against all expectation, "Er" is always the one who was visited
-        doc = marked(nlp, "[Karl] besuchte [Fritz]. [Er] lachte. " * 12)
-        doc.spans["characters"] = [
-            Span(doc, s.start, s.end, s.label, kb_id="Karl" if s.text == "Karl" else "Fritz")
-            for s in doc.spans["characters"]
-        ]
-        return doc
-
-    monkeypatch.setattr(training, "FOLDS", 2)
-    resolver, _ = training.train([story() for _ in range(8)])
-    resolver.save(tmp_path / "weights.npz")
-    fritz = CharacterFinder(Resolver.load(tmp_path / "weights.npz"))(story())._.characters[0]
-    assert (fritz.name, len(fritz.mentions)) == ("Fritz", 24)
-
-
 def test_a_town_that_was_marked_as_a_name_is_no_character(nlp):
     assert cast(nlp, "[Anna] fuhr nach Lindow. " * 4 + "[Lindow] schlief.").keys() == {"Anna"}
 
@@ -210,3 +192,29 @@ def test_names_merge_in_steps_even_after_signs_against_it(nlp):
 def test_a_badly_cut_mention_makes_no_surname_of_a_womans_name(nlp):
     markup = "[Nele] hob [ihren] Korb. [Luise] nahm [ihren] Hut. " * 6 + "Da gab [Luise Nele] nach."
     assert cast(nlp, markup).keys() == {"Nele", "Luise"}
+
+
+def test_a_speech_has_its_speaker_and_addressee(nlp):
+    doc = nlp(marked(nlp, "[Karl] trat ein.\n\n»Komm, [Karl]«, rief [Anna], »es regnet.«"))
+    ((span, speaker, addressee, confidence),) = get_speeches(doc)
+    assert (span.text[:5], span.text[-8:]) == ("»Komm", "regnet.«")
+    assert (speaker, addressee) == ("Anna", "Karl") and confidence > 0.5
+
+
+def test_a_girl_with_neuter_grammar_is_no_man(nlp):
+    text = "Da nahm das [Stineli] [seinen] Korb. [Karl] lachte. [Stineli] ging. "
+    doc = nlp(marked(nlp, text * 6))
+    assert {c.name: c.gender for c in doc._.characters} == {"Stineli": "f", "Karl": "m"}
+
+
+def test_a_form_can_be_added_whether_it_was_marked_or_not(nlp):
+    corrections = Corrections({"der Ähni": "Großvater", "Graubart": "Großvater"})
+    found = cast(nlp, "[Anna] rief. Der [Ähni] kam. Da lachte der Graubart.", corrections)
+    assert found["Großvater"] == ["Ähni", "Graubart"]
+
+
+def test_a_description_that_an_older_table_names_applies_to_one_who_now_goes_by_a_noun(nlp):
+    markup = "Der [Förster] kam zu [Anna]. Da sagte der [Förster] nichts. " * 4
+    assert "Förster" in cast(nlp, markup)
+    found = cast(nlp, markup, Corrections({"Förster (Satz 1)": "Herr Roth"}))
+    assert found["Herr Roth"] == ["Förster"] * 8

@@ -45,3 +45,31 @@ def test_a_base_that_is_no_model_is_named(tmp_path):
     (tmp_path / "more.txt").write_text("[Ihr|a|1] [Sohn|b|2] kam. {1 hasSon 2}", "utf-8")
     with pytest.raises(InputError, match="nowhere"):
         relsel("correct more.txt --base nowhere --output mine")
+
+
+def arcs(doc):
+    return [(r.head.text, r.label, r.tail.text) for r in doc._.relations]
+
+
+def test_a_labelled_sentence_comes_out_as_labelled_and_any_pair_can_be_taught(tmp_path):
+    (tmp_path / "mine.txt").write_text(
+        "[Karl|k|1], seit Jahren verfeindet, mied [Fritz|f|2]. {1 hasEnemy 2}\n"
+        "[Anna|a|1] kam, und bald traute man [Karl|k|2]. {1 hasSpouse 2}\n"
+        "Die [Linde|l|1] kannte [Anna|a|2]. {1 hasFriend 2}\n"
+        "[Anna|a] rief [ihre|a] [Mutter|m].\n",
+        "utf-8",
+    )
+    text = (
+        "Es war Mai. »Anna kam,\nund bald traute man Karl.« Die Linde kannte Anna. "
+        "Anna rief ihre Mutter. Karl rief seinen Vater."
+    )
+    assert [label for _, label, _ in arcs(novels.load()(text))] == ["hasMother", "hasFather"]
+    relsel("correct mine.txt --output mine")
+    mine = novels.load("mine")
+    assert arcs(mine(text)) == [
+        ("Anna", "hasSpouse", "Karl"),
+        ("Linde", "hasFriend", "Anna"),
+        ("seinen", "hasFather", "Vater"),
+    ]
+    other = "Otto, seit Jahren verfeindet, mied Paul."
+    assert arcs(novels.load()(other)) == [] and arcs(mine(other)) == [("Otto", "hasEnemy", "Paul")]

@@ -1,73 +1,69 @@
 import pytest
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
-from spacy_relsel import Relation, set_relations
-from spacy_relsel.novels.characters.character import Character, set_characters
+from spacy_relsel import novels
 from spacy_relsel.novels.network import build_network
-
-GENDERS = {"Anna": "f", "Luise": "f", "Berta": "f", "Karl": "m", "Fritz": "m"}
-
-
-def network(*statements, sure=1.0):
-    words = [word for statement in statements for word in [*statement.split(), "."]]
-    doc = Doc(Vocab(), words)
-    spans = {name: [doc[t.i : t.i + 1] for t in doc if t.text == name] for name in GENDERS}
-    set_characters(
-        doc, [Character(n, s, [sure] * len(s), "name", GENDERS[n], [n]) for n, s in spans.items()]
-    )
-    starts = range(0, len(doc), 4)
-    set_relations(
-        doc, [Relation(doc[i : i + 1], doc[i + 2 : i + 3], words[i + 1], 0.8) for i in starts]
-    )
-    return {f"{h} {e['label']} {t}": e for h, t, e in build_network(doc).edges(data=True)}
+from spacy_relsel.novels.reading import read, reread
 
 
-@pytest.mark.parametrize(
-    ("stated", "other", "edge"),
-    [
-        ("Anna hasMother Luise", "Luise hasDaughter Anna", None),
-        ("Anna hasParent Luise", "Luise hasChild Anna", "Anna hasMother Luise"),
-        ("Karl hasWife Anna", "Anna hasSpouse Karl", None),
-        ("Karl hasSister Anna", "Anna hasBrother Karl", None),
-        ("Luise hasNephew Karl", "Karl hasAunt Luise", None),
-        ("Luise hasServant Karl", "Karl hasMaster Luise", None),
-        ("Fritz hasFriend Karl", "Karl hasFriend Fritz", None),
-        ("Karl hasCousin Anna", "Anna hasFamilyRelation Karl", None),
-    ],
+@pytest.fixture(scope="module")
+def nlp():
+    return novels.load()
+
+
+def edges(doc, **options):
+    graph = build_network(doc, **options)
+    return {f"{head} {e['label']} {tail}": e for head, tail, e in graph.edges(data=True)}
+
+
+def test_a_statement_and_its_inverse_are_one_edge_with_both_sentences(nlp):
+    found = edges(nlp("Anna saß da. Luise war Annas Mutter. Ja, Anna war Luises Tochter."))
+    assert list(found) == ["Anna hasMother Luise"]
+    edge = found["Anna hasMother Luise"]
+    assert (edge["main_type"], edge["count"], edge["inferred"]) == ("hasFamilyRelation", 2, False)
+    assert {each.relation.label for each in edge["evidence"]} == {"hasMother", "hasDaughter"}
+
+
+def test_no_edge_says_that_annas_uncle_is_her_uncle(nlp):
+    doc = nlp("Anna dachte an ihren Onkel. Karl schlief.")
+    assert "Annas Onkel" in [character.name for character in doc._.characters]
+    assert not edges(doc)
+
+
+def test_the_network_survives_serialisation(nlp):
+    doc = nlp("Anna saß im Garten. Da kam Luise, Annas Mutter, aus dem Haus.")
+    copy = Doc(nlp.vocab).from_bytes(doc.to_bytes())
+    assert edges(doc) and repr(edges(copy)) == repr(edges(doc))
+
+
+def test_a_part_of_a_doc_has_none_of_the_wholes_characters(nlp):
+    part = nlp("Es regnete. Luise war Annas Mutter.")[3:].as_doc(copy_user_data=True)
+    assert part._.characters == [] and not edges(part)
+
+
+FAMILY = (
+    "Anna saß im Garten. Luise war Annas Mutter. Fritz war Annas Bruder. "
+    "Anna rief ihre Mutter Luise. Da kam Fritz, Annas Bruder. Karl schlief."
 )
-def test_inverse_and_more_general_statements_merge(stated, other, edge):
-    edges = network(stated, other, stated)
-    assert {name: e["count"] for name, e in edges.items()} == {edge or stated: 3}
 
 
-@pytest.mark.parametrize(
-    "contrary",
-    ["Luise hasMother Anna", "Anna hasSister Luise", "Luise loves Anna", "Anna hasMother Berta"],
-)
-def test_contradictions_go_to_the_heavier_evidence_and_cost_confidence(contrary):
-    stated = "Anna hasMother Luise"
-    edges = network(contrary, stated, stated)
-    assert list(edges) == [stated]
-    assert edges[stated]["confidence"] < network(stated, stated)[stated]["confidence"]
+def test_what_follows_is_marked_as_inferred_with_its_reasons(nlp):
+    found = edges(nlp(FAMILY), threshold=0.1)
+    edge = found["Fritz hasMother Luise"]
+    assert edge["inferred"] and edge["confidence"] < found["Anna hasMother Luise"]["confidence"]
+    assert set(edge["reasons"]) == {("Anna", "hasBrother", "Fritz"), ("Anna", "hasMother", "Luise")}
 
 
-def test_compatible_relations_stand_side_by_side():
-    statements = ["Karl hasCousin Anna", "Karl loves Anna", "Anna loves Karl", "Karl ownLabel Anna"]
-    assert network(*statements).keys() == set(statements)
+def test_a_summary_adds_its_relations_and_each_is_borne_out_or_not(nlp):
+    summary = "Luise ist Annas Mutter. Karl ist Luises Mann. Berta ist Karls Schwester."
+    doc = read(nlp, FAMILY, summary=summary)
+    claims = {claim[:3]: claim.borne_out for claim in build_network(doc).graph["summary"]}
+    assert claims[("Anna", "hasMother", "Luise")] is True
+    assert claims[("Karl", "hasWife", "Luise")] is claims[("Berta", "hasBrother", "Karl")] is False
+    assert edges(doc)["Karl hasWife Luise"]["in_summary"]
+    assert "Karl hasWife Luise" not in edges(reread(nlp, doc))
 
 
-def test_no_edge_to_oneself_to_the_unknown_or_against_gender():
-    assert not network("Anna hasFriend Anna", "Anna hasFriend jemand", "Anna hasMother Karl")
-
-
-def test_an_edge_has_its_type_and_evidence_and_unsure_ends_lower_its_confidence():
-    edge = network("Karl loves Anna", sure=0.5)["Karl loves Anna"]
-    assert (edge["main_type"], edge["confidence"]) == ("hasLoveRelation", 0.2)
-    assert edge["evidence"][0].sentence.text == "Karl loves Anna ."
-
-
-def test_a_second_marriage_needs_weight_of_its_own():
-    first, second = "Karl hasWife Anna", "Karl hasWife Berta"
-    assert network(first, first, second).keys() == {first, second}
-    assert network(*[first] * 5, second).keys() == {first}
+@pytest.mark.parametrize("summary", [" ", "Es regnet.", "Er liebt sie.", "Otto liebt Berta."])
+def test_a_summary_of_no_one_in_the_book_changes_no_edge(nlp, summary):
+    assert edges(read(nlp, FAMILY, summary=summary)).keys() == edges(nlp(FAMILY)).keys()

@@ -69,7 +69,6 @@ def test_a_book_becomes_tables_and_a_graph(book, out):
     folder = out / "garten"
     assert edges(folder) == {
         ("Anna", "hasMother", "Luise"),
-        ("Anna", "hasUncle", "Annas Onkel"),
         ("Karl", "loves", "Anna"),
     }
     text, statements = (folder / "text.txt").read_text("utf-8"), rows(folder / "relations.csv")
@@ -77,7 +76,7 @@ def test_a_book_becomes_tables_and_a_graph(book, out):
     for row in statements:
         assert text[int(row["tail_start"]) : int(row["tail_end"])] == row["tail_text"]
         assert row["tail_text"] in row["sentence"]
-    assert [(row["family"], row["love"]) for row in rows(out / "books.csv")] == [("2", "1")]
+    assert [(row["family"], row["love"]) for row in rows(out / "books.csv")] == [("1", "1")]
 
 
 def test_a_finished_book_is_skipped_until_something_changes(book, out, tmp_path):
@@ -133,7 +132,7 @@ def test_one_bad_book_stops_no_other_in_parallel_either(book, out):
     result = CliRunner().invoke(app, ["novel", str(book.parent), "-o", str(out), "--jobs", "2"])
     assert "1 of 3 books failed" in str(result.exception)
     overview = [(r["book"], r["edges"], bool(r["error"])) for r in rows(out / "books.csv")]
-    assert overview == [("abgebrochen", "", True), ("garten", "3", False), ("niemand", "0", False)]
+    assert overview == [("abgebrochen", "", True), ("garten", "2", False), ("niemand", "0", False)]
 
 
 def test_books_run_on_a_cluster(book, out):
@@ -142,7 +141,7 @@ def test_books_run_on_a_cluster(book, out):
         n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
     ) as cluster:
         assert run(book, out, scheduler=cluster.scheduler_address) == ["done"]
-    assert len(edges(out / "garten")) == 3
+    assert len(edges(out / "garten")) == 2
 
 
 def test_other_peoples_files_and_results_are_safe(book, out, tmp_path):
@@ -174,7 +173,7 @@ def test_the_report_filters_searches_and_shows_evidence_offline(book, out, page)
     page.on("request", lambda request: events.append(request.url))
     address = (out / "garten" / "report.html").as_uri()
     page.goto(address)
-    expect(page.locator(".edge")).to_have_count(3)
+    expect(page.locator(".edge")).to_have_count(2)
 
     page.locator(".edge text", has_text="Mutter").click()
     expect(page.locator("blockquote mark")).to_have_text(["Annas", "Mutter"] * 2)

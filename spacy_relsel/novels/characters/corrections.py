@@ -1,16 +1,13 @@
 """The table of characters, and a reader's corrections to it."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...corpus.tables import read_table, write_table
 from ...errors import InputError
 from .character import Character
-from .names import Person
-from .story import Story
 
 MAX_ROWS = 100_000
 _GENDERS = {"m": "m", "f": "f", "w": "f", "p": "p", "": ""}
@@ -22,30 +19,6 @@ class Corrections:
 
     names: dict[str, str] = field(default_factory=dict)  # by form
     genders: dict[str, str] = field(default_factory=dict)  # by name
-
-    def regroup(self, story: Story) -> None:
-        """Split and merge the named characters. An unlisted form follows its fellows."""
-        people: list[Person] = []
-        by_name: dict[str, Person] = {}
-        for person in story.people:
-            listed = (self.names[form] for form in person.spellings if form in self.names)
-            usual = next(listed, None)
-            parts = defaultdict(list)
-            for mention in person.mentions:
-                parts[self.names.get(mention.spelling, usual)].append(mention)
-            for name, mentions in parts.items():
-                part = Person(name=name)
-                part.absorb(replace(person, mentions=mentions, others=Counter()))
-                if name in by_name:
-                    by_name[name].absorb(part)
-                    continue
-                people.append(part)
-                if name:
-                    by_name[name] = part
-        for name, person in by_name.items():
-            if gender := self.genders.get(name):
-                person.votes[gender] += 2 * sum(person.votes.values()) + 1
-        story.set_people(people)
 
 
 def write_characters(path: Path, characters: Iterable[Character]) -> None:

@@ -1,190 +1,213 @@
-"""Step one: each node's possible antecedents, and who it is if one follows them back."""
+"""Each node's possible antecedents, and who it is if one follows them back."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from .appositions import BRIDGES, bridge
-from .mentions import ADDRESSEE, NAME, NOUN, PLURAL, PRON, SPEAKER
+from ..german.appositions import BRIDGES, bridge
+from ..german.mentions import ADDRESSEE, NAME, NOUN, PLURAL, PRON, SPEAKER
+from .cast import Cast
 from .ranker import Choices
-from .story import Story
+from .tables import bags, cells, from_pairs, from_rows
 
-Belief = dict[int, float]  # probabilities by entity: people first, then one for each node
+BRIDGE_REACH = 12  # words between two phrases that an apposition or a copula may join
+FREQUENCY_REACH = 1000  # words
+OTHER_GENDER = 0.1  # what is left of an entity's probability if its gender is the opposite
+TOLD_APART = 0.9  # what it loses if a node that is someone else surely has it
+UNKEPT_LINKS = 0.1  # what the links that were too weak to keep add up to
+NEGLIGIBLE = 0.03
 
-# For each of the traits below. Those that tell single passages apart are dropped most often.
-DROPOUT = [0.05, 0.05, 0.05, 0.15, 0.1, 0.3, 0.3, 0.1, 0.6, 0.5, 0.6, 0.5, 0.5]
+
+class Source(NamedTuple):
+    """Each node that `asks` gets the last `most` nodes that `fit`, within its own `group`."""
+
+    asks: np.ndarray
+    fit: np.ndarray
+    most: int
+    group: np.ndarray | int = 0
 
 
-def traits(story: Story) -> list[list[str]]:
-    """Each node on its own."""
-    text, words = story.text, story.text.words
-    in_sentence: Counter[int] = Counter()
-    in_clause: Counter[int] = Counter()
-    ranks = {}
-    for m in story.mentions:
-        ranks[m] = (
-            min(in_sentence[text.sentence[m.start]], 3),
-            min(in_clause[text.clause[m.start]], 2),
+class Links:
+    """The pairs of a node `i` and an earlier node `j` that it may refer to."""
+
+    def __init__(self, cast: Cast) -> None:
+        self.cast, self.story = cast, cast.story
+        kind, person = self.story.column("kind"), self.story.column("person")
+        self.told = self.story.column("turn") < 0
+        self.role = (kind == SPEAKER) | (kind == ADDRESSEE)
+        self.nominal = (kind == NAME) | (kind == NOUN)
+        self.voice = _numbered(np.where(person == "either", "you", person))
+        self.word = _numbered(self.story.column("word"))
+        gender = cast.node_genders
+        self.sex = np.select([gender == "m", gender == "f", gender == PLURAL], [1, 2, 3])
+
+        found = np.unique(np.concatenate([_latest(source) for source in self._sources()]))
+        i, j = np.divmod(found, len(kind))
+        # A name is known already. What else it refers to is what ties it to other forms.
+        unsettled = (cast.anchor[i] < 0) | (cast.anchor[i] != cast.anchor[j])
+        self.i, self.j = i[unsettled], j[unsettled]
+
+    def _sources(self) -> list[Source]:
+        column, told, role, nominal, sex = (
+            self.story.column,
+            self.told,
+            self.role,
+            self.nominal,
+            self.sex,
         )
-        in_sentence[text.sentence[m.start]] += not m.possessive
-        in_clause[text.clause[m.start]] += not m.possessive
-    tails = {arc.tail for arc in story.arcs}
-    shapes = {word: _shape(word) for word in set(words)}
-    rows = []
-    for i, m in enumerate(story.nodes):
-        before, after = words[m.left - 1 if m.span else m.start - 1], words[m.end + (not m.span)]
-        if m.anchor >= 0:
-            detail = f"often {min(len(story.people[m.anchor].mentions).bit_length(), 4)}"
-        elif m.noun:
-            detail = f"noun {m.noun.label} {m.noun.weak}"
-        else:
-            detail = f"length {(m.end - m.start).bit_length()}"
-        rows.append([
-            f"{m.kind} {m.person} {m.gender}", f"{m.kind} {m.turn >= 0} {m.cue}",
-            f"{m.kind} possessive {m.possessive} tail {i in tails} twin {m.twin is not None}",
-            f"word {m.word}", f"gender {m.gender}", detail, f"determiner {m.determiner}",
-            f"rank {ranks.get(m)}",
-            f"before {before.lower()}", f"before {shapes[before]}",
-            f"after {after.lower()}", f"after {shapes[after]}",
-            f"ending {words[m.end - 1][-2:] if m.kind == NOUN else m.anchor >= 0}",
-        ])  # fmt: skip
-    return rows
+        kind, third = column("kind"), column("person") == "third"
+        anyone = np.ones(len(kind), bool)
+        in_dialogue = role | (column("cue") == "vocative")
+        return [
+            Source(anyone, anyone, 6),
+            Source(third, third & (sex > 0), 5, group=2 * sex + told),
+            Source(third & (column("word") != "sich"), nominal, 4, group=sex),
+            Source(third | role, told & ~column("possessive"), 4),
+            Source(third & (sex != 1), sex == 3, 2),
+            Source(in_dialogue, told & nominal, 3),
+            Source(in_dialogue, role, 6),
+            Source(nominal & told, role, 4),
+            Source(~role & ~told, role, 2, group=column("turn")),
+            Source(~role & ~third, ~third, 3, group=2 * self.voice + told),
+            Source(kind == NOUN, anyone, 3, group=self.word),
+            Source((kind == NOUN) | role, kind == NAME, 4),
+        ]
+
+    def choices(self, traits: np.ndarray) -> Choices:
+        story, i, j, told, sex = self.story, self.i, self.j, self.told, self.sex
+        kind, turn, start, end = map(story.column, ["kind", "turn", "start", "end"])
+        gap = np.where(start[j] < start[i], start[i] - np.minimum(end[j], start[i]), 0)
+        turns_begun = np.cumsum(kind == SPEAKER)
+        same_voice, same_word = self.voice[i] == self.voice[j], self.word[i] == self.word[j]
+        both_known = (sex[i] > 0) & (sex[j] > 0)
+        may_agree = ~both_known | (sex[i] == sex[j])
+        turns_apart = 1 + np.clip(turn[i] - turn[j], 0, 4) + 5 * same_voice
+        categories = {
+            "nodes apart": _bucket(i - j, [2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 80]),
+            "words apart": _bucket(gap, [1, 2, 3, 5, 8, 12, 20, 32, 50, 100, 200, 500]),
+            "sentences apart": _bucket(
+                story.sentence[i] - story.sentence[j], [0, 1, 2, 3, 4, 6, 10, 20]
+            ),
+            "clauses apart": _bucket(story.clause[i] - story.clause[j], [0, 1, 2, 3, 4, 6, 10]),
+            "turns between": np.minimum(turns_begun[i] - turns_begun[j], 3)
+            + 4 * _flags(told[i], told[j]),
+            "turns apart": np.where(told[i] | told[j], 0, turns_apart),
+            "agreement": _flags(both_known, may_agree, sex[j] == 3, same_voice),
+            "word": _flags(same_word, same_word & (kind[i] == PRON), self._titles()),
+            "bridge": self._bridges(),
+            "tie": _flags(self._stated(), self._own_cue(), start[j] > start[i]),
+            "rank": _recency(i, may_agree & same_voice & (told[i] == told[j])),
+            "rank among nouns": _recency(i, may_agree & self.nominal[j]),
+            "rank among subjects": _recency(i, may_agree & told[j] & story.column("subject")[j]),
+        }
+        numbers = {
+            "frequency": local_share(self.cast, self.cast.anchor[j], i, FREQUENCY_REACH),
+            "distance": np.log1p(gap) / 5,
+        }
+        return Choices.of(traits, traits, i, j, categories, numbers)
+
+    def _bridges(self) -> np.ndarray:
+        """What joins two phrases that stand close together, and in which order."""
+        story, i, j = self.story, self.i, self.j
+        start = story.column("start")
+        close = (abs(start[i] - start[j]) < BRIDGE_REACH) & (story.sentence[i] == story.sentence[j])
+        close &= (self.nominal[i] | self.nominal[j]) & ~self.role[i] & ~self.role[j]
+        codes = np.zeros(len(i), int)
+        for pair in np.flatnonzero(close).tolist():
+            node, other = story.nodes[i[pair]], story.nodes[j[pair]]
+            ahead = node.start < other.start
+            joint = bridge(story.text, *((node, other) if ahead else (other, node)))
+            codes[pair] = 1 + BRIDGES.index(joint) + len(BRIDGES) * ahead
+        return codes
+
+    def _titles(self) -> np.ndarray:
+        """Whether `i` is a noun that the person `j` bears as a title."""
+        people = self.cast.anchor[self.j]
+        return cells(title_counts(self.cast).T, people, self.i) > 0
+
+    def _stated(self) -> np.ndarray:
+        return self._among([(max(arc[:2]), min(arc[:2])) for arc in self.story.arcs])
+
+    def _own_cue(self) -> np.ndarray:
+        index, turns = self.story.index, self.story.turns
+        return self._among([(index[t.speaker], index[t.inquit]) for t in turns if t.inquit])
+
+    def _among(self, pairs: list[tuple[int, int]]) -> np.ndarray:
+        size = len(self.story.nodes)
+        return cells(from_pairs(pairs, (size, size)), self.i, self.j) > 0
 
 
-def _shape(word: str) -> str:
-    return "Xx" if word[:1].isupper() else f"-{word[-2:]}" if word.isalpha() else "mark"
+def title_counts(cast: Cast) -> csr_array:
+    """(nodes, people): how often a person bears a node's noun as a title."""
+    nodes = cast.story.nodes
+    nouns = [[node.word] if node.kind == NOUN or node.cue == "called" else [] for node in nodes]
+    borne = [node.titles or ([node.spelling] if node.kind == NOUN else []) for node in nodes]
+    both = bags([*nouns, *borne])
+    return both[: len(nodes)] @ (both[len(nodes) :].T @ cast.known)
 
 
-def antecedent_choices(story: Story, encoded: np.ndarray) -> Choices:
-    """The candidates are the latest nodes of several sorts, so their number is bounded."""
-    text, nodes = story.text, story.nodes
-    kind, person, gender, word, turn, anchor, start, end, cue = map(
-        story.column, ["kind", "person", "gender", "word", "turn", "anchor", "start", "end", "cue"]
-    )
-    reflexive = word == "sich"
-    word, voice = _numbered(word), _numbered(np.where(person == "either", "you", person))
-    sex = np.select([gender == "m", gender == "f", gender == PLURAL], [1, 2, 3])
-    role = (kind == SPEAKER) | (kind == ADDRESSEE)
-    told, third, nominal = turn < 0, person == "third", (kind == NAME) | (kind == NOUN)
-    everyone, one = np.ones(len(nodes), bool), np.zeros(len(nodes), int)
-    asks_role = role | (cue == "vocative")
-    sources = [  # who looks, what for, within which group, how many
-        (everyone, everyone, one, 6),
-        (third, third & (sex > 0), sex * 2 + told, 5),
-        (third & (~reflexive), nominal, sex, 4),
-        (third | role, told & ~story.column("possessive"), one, 4),
-        (asks_role, told & nominal, one, 3),
-        (asks_role | (nominal & told), role, one, 4),
-        (asks_role, role, one, 6),
-        (~role & ~told, role, turn, 2),
-        (~third & ~role, ~third, voice * 2 + told, 3),
-        (kind == NOUN, everyone, word, 3),
-        (nominal & (kind != NAME) | role, kind == NAME, one, 4),
-        (third & (sex != 1), sex == 3, one, 2),
-    ]
-    keys = np.sort(np.concatenate([_latest(*source) for source in sources]))
-    i, j = np.divmod(keys[np.diff(keys, prepend=-1) > 0], len(nodes))
-    # A name is known already. Asking what else it refers to is what links it to other chains.
-    open_question = (anchor[i] < 0) | (anchor[i] != anchor[j])
-    i, j = i[open_question], j[open_question]
+def local_share(cast: Cast, people: np.ndarray, nodes: np.ndarray, reach: int) -> np.ndarray:
+    """Each person's share of the known mentions within `reach` words of the node beside it."""
+    start, known = cast.story.column("start"), cast.anchor >= 0
+    stride = start.max() + 2 * reach  # Each person's places get a range of their own.
 
-    sentence, clause = np.array(text.sentence)[start], np.array(text.clause)[start]
-    quotes = np.cumsum(kind == SPEAKER)
-    gap = np.where(start[j] < start[i], start[i] - np.minimum(end[j], start[i]), 0)
-    agreement = np.where((sex[i] > 0) & (sex[j] > 0), 1 + (sex[i] != sex[j]) + (sex[j] == 3) * 2, 0)
-    joint = np.zeros(len(i), int)
-    near = nominal[i] | nominal[j]
-    near &= (abs(start[i] - start[j]) < 12) & ~role[i] & ~role[j] & (sentence[i] == sentence[j])
-    for pair in np.flatnonzero(near).tolist():
-        first, second = nodes[i[pair]], nodes[j[pair]]
-        ahead = first.start < second.start
-        between = bridge(text, first, second) if ahead else bridge(text, second, first)
-        joint[pair] = 1 + BRIDGES.index(between) + 6 * ahead
-    arcs = [max(h, t) * len(nodes) + min(h, t) for h, t, _ in story.arcs]
-    own_inquit = [
-        story.index[t.speaker] * len(nodes) + story.index[t.inquit] for t in story.turns if t.inquit
-    ]
-    keys = i * len(nodes) + j
-    named = np.flatnonzero((anchor[j] >= 0) & ((kind[i] == NOUN) | (cue[i] == "called")))
-    titled = np.zeros(len(i), bool)
-    titled[named] = [
-        nodes[a].word in story.people[b].titles
-        for a, b in zip(i[named].tolist(), anchor[j[named]].tolist(), strict=True)
-    ]
-    codes = [
-        _bucket(i - j, [2, 3, 4, 5, 6, 8, 11, 16, 24, 40, 80]),
-        _bucket(gap, [1, 2, 3, 5, 8, 12, 20, 32, 50, 100, 200, 500]),
-        _bucket(sentence[i] - sentence[j], [0, 1, 2, 3, 4, 6, 10, 20]),
-        _bucket(clause[i] - clause[j], [0, 1, 2, 3, 4, 6, 10]),
-        np.minimum(quotes[i] - quotes[j], 3) + 4 * told[i] + 8 * told[j],
-        np.where(
-            told[i] | told[j], 0, 1 + np.clip(turn[i] - turn[j], 0, 4) + 5 * (voice[i] == voice[j])
-        ),
-        agreement + 5 * (voice[i] == voice[j]),
-        (word[i] == word[j]) * (1 + (kind[i] == NOUN) + 2 * (kind[i] == PRON)) + 4 * titled,
-        joint,
-        _among(keys, arcs) + 2 * _among(keys, own_inquit) + 4 * (start[j] > start[i]),
-        _recency(i, (agreement < 2) & (told[i] == told[j]) & (voice[i] == voice[j])),
-        _recency(i, (agreement < 2) & nominal[j]),
-        _recency(i, (agreement < 2) & told[j] & _subjects(story)[j]),
-    ]
-    frequency = local_share(anchor[j], start[i], anchor, start, 1000)
-    values = np.stack([frequency, np.log1p(gap) / 5], axis=1).astype(np.float32)
-    return Choices(encoded, encoded, i, j, np.stack([c.astype(np.uint8) for c in codes], 1), values)
+    def count(places: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        places = np.sort(places)
+        return places.searchsorted(centres + reach) - places.searchsorted(centres - reach)
+
+    own = count(cast.anchor[known] * stride + start[known], people * stride + start[nodes])
+    return own / (count(start[known], start)[nodes] + 2)
 
 
-def _subjects(story: Story) -> np.ndarray:
-    """Nodes that are likely the subject of their clause."""
-    seen, subjects = set(), set()
-    for m in story.mentions:
-        nominative = m.word in ("er", "sie", "ich", "es") if m.kind == PRON else not m.possessive
-        clause = story.text.clause[m.start]
-        if nominative and not m.determiner.endswith(("m", "en", "es")) and clause not in seen:
-            seen.add(clause)
-            subjects.add(m)
-    return np.array([node in subjects for node in story.nodes])
+def follow(cast: Cast, links: csr_array) -> csr_array:
+    """(nodes, nodes): who each node is, as a mix of its antecedents or someone new.
+
+    A person's first mention stands for the person, and a new node for itself.
+    """
+    story = cast.story
+    firsts = [story.index[person.mentions[0]] for person in cast.people]
+    anchor, genders = cast.anchor.tolist(), cast.node_genders.tolist()
+    beliefs = [{firsts[person]: 1.0} if person >= 0 else {} for person in anchor]
+    for i, (antecedents, others) in enumerate(
+        zip(_rows(links), _rows(story.distinct), strict=True)
+    ):
+        if anchor[i] >= 0:
+            continue
+        belief: dict[int, float] = {}
+        for j, weight in antecedents.items():
+            for entity, p in beliefs[j].items():
+                belief[entity] = belief.get(entity, 0) + p * weight
+        opposite = {"m": "f", "f": "m"}.get(genders[i])
+        for entity in belief:
+            if genders[entity] == opposite:
+                belief[entity] *= OTHER_GENDER
+            for j in others:
+                belief[entity] *= 1 - TOLD_APART * beliefs[j].get(entity, 0)
+        belief[i] = max(1 - sum(antecedents.values()) - UNKEPT_LINKS, 0.001)
+        floor = NEGLIGIBLE * sum(belief.values())
+        total = sum(p for p in belief.values() if p > floor)
+        beliefs[i] = {entity: p / total for entity, p in belief.items() if p > floor}
+    return from_rows(beliefs, len(beliefs))
 
 
-def local_share(
-    people: np.ndarray, places: np.ndarray, anchor: np.ndarray, start: np.ndarray, reach: int
-) -> np.ndarray:
-    """Each person's share of the known mentions within `reach` words of the place beside it."""
-    stride, known = start.max() + 2 * reach, anchor >= 0
-
-    def count(keys: np.ndarray, centres: np.ndarray) -> np.ndarray:
-        keys = np.sort(keys)
-        return keys.searchsorted(centres + reach) - keys.searchsorted(centres - reach)
-
-    own = count(anchor[known] * stride + start[known], people * stride + places)
-    return own / (count(start[known], places) + 2)
+def _rows(table: csr_array) -> Iterator[dict[int, float]]:
+    bounds, columns, values = table.indptr.tolist(), table.indices.tolist(), table.data.tolist()
+    return (dict(zip(columns[a:b], values[a:b], strict=True)) for a, b in pairwise(bounds))
 
 
-def _among(ascending: np.ndarray, wanted: list[int]) -> np.ndarray:
-    """`np.isin` without sorting again."""
-    found = np.zeros(len(ascending) + 1, bool)
-    places = ascending.searchsorted(wanted)
-    found[places[np.append(ascending, -1)[places] == wanted]] = True
-    return found[:-1]
-
-
-def _numbered(strings: np.ndarray) -> np.ndarray:
-    return np.unique(strings, return_inverse=True)[1]
-
-
-def _bucket(numbers: np.ndarray, bounds: list[int]) -> np.ndarray:
-    return np.searchsorted(bounds, numbers, side="right").astype(np.uint8)
-
-
-def _latest(asks: np.ndarray, fits: np.ndarray, group: np.ndarray, count: int) -> np.ndarray:
-    """For each node that asks, the `count` before it that fit and share its group, as i * n + j."""
-    n = len(asks)
-    keys = group * n + np.arange(n)
-    pool = np.concatenate([[-2 * n], np.sort(keys[fits])])
-    i = np.flatnonzero(asks)[:, None]
-    found = pool[np.maximum(pool.searchsorted(keys[i]) - np.arange(1, count + 1), 0)]
-    return (i * n + found % n)[found // n == group[i]]
+def _latest(source: Source) -> np.ndarray:
+    """A source's pairs, each as the number `i * nodes + j`."""
+    size = len(source.asks)
+    group = np.broadcast_to(source.group, size)
+    keys = group * size + np.arange(size)  # Sorted, these run group by group.
+    fitting = np.concatenate([[-2 * size], np.sort(keys[source.fit])])
+    i = np.flatnonzero(source.asks)[:, None]
+    before = fitting.searchsorted(keys[i]) - np.arange(1, source.most + 1)
+    their_group, j = np.divmod(fitting[np.maximum(before, 0)], size)
+    return (i * size + j)[their_group == group[i]]
 
 
 def _recency(rows: np.ndarray, fits: np.ndarray) -> np.ndarray:
@@ -194,42 +217,14 @@ def _recency(rows: np.ndarray, fits: np.ndarray) -> np.ndarray:
     return fits * np.minimum(so_far[last] - so_far + 1, 5)
 
 
-def propagate(story: Story, links: csr_array) -> csr_array:
-    """Who each node is, (nodes, people + nodes): a mix of its antecedents, or someone new.
-
-    Entities of another gender, and those of nodes known to be someone else, lose weight.
-    """
-    count = len(story.people)
-    genders = [person.gender for person in story.people] + [node.gender for node in story.nodes]
-    beliefs = [{node.anchor: 1.0} if node.anchor >= 0 else {} for node in story.nodes]
-    bounds, columns, weights = links.indptr.tolist(), links.indices.tolist(), links.data.tolist()
-    for i, node in enumerate(story.nodes):
-        if node.anchor >= 0:
-            continue
-        belief: Belief = {}
-        new = 1.0
-        for k in range(bounds[i], bounds[i + 1]):
-            new -= weights[k]
-            for entity, p in beliefs[columns[k]].items():
-                belief[entity] = belief.get(entity, 0) + p * weights[k]
-        if node.gender in ("m", "f"):
-            other = "f" if node.gender == "m" else "m"
-            belief = {e: p * 0.1 if genders[e] == other else p for e, p in belief.items()}
-        for j in story.distinct[i]:
-            for entity, p in beliefs[j].items():
-                if entity in belief:
-                    belief[entity] *= 1 - 0.9 * p
-        belief[count + i] = max(new - 0.1, 0.001)  # links too weak to keep leave a rest
-        floor = 0.03 * sum(belief.values())
-        total = sum(p for p in belief.values() if p > floor)
-        beliefs[i] = {entity: p / total for entity, p in belief.items() if p > floor}
-    return matrix(beliefs, count + len(beliefs))
+def _flags(*flags: np.ndarray) -> np.ndarray:
+    """A category for each combination."""
+    return np.sum([flag << bit for bit, flag in enumerate(flags)], axis=0)
 
 
-def matrix(rows: Iterable[Mapping[int, float]], width: int) -> csr_array:
-    bounds, columns, values = [0], list[int](), list[float]()
-    for row in rows:
-        columns += row
-        values += row.values()
-        bounds.append(len(columns))
-    return csr_array((values, columns, bounds), shape=(len(bounds) - 1, width), dtype=np.float32)
+def _numbered(strings: np.ndarray) -> np.ndarray:
+    return np.unique(strings, return_inverse=True)[1]
+
+
+def _bucket(numbers: np.ndarray, bounds: list[int]) -> np.ndarray:
+    return np.searchsorted(bounds, numbers, side="right")

@@ -5,10 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import nn
+
+from .tables import above
 
 CODES = 16  # a pair's categorical features take values below this
 WIDTH = 64
+BATCH = 200  # nodes
+NEGLIGIBLE = 0.015
 
 
 class Choices(NamedTuple):
@@ -21,12 +26,27 @@ class Choices(NamedTuple):
     codes: np.ndarray  # (pairs, categorical features)
     values: np.ndarray  # (pairs, numeric features)
 
+    @classmethod
+    def of(
+        cls,
+        nodes: np.ndarray,
+        candidates: np.ndarray,
+        rows: np.ndarray,
+        columns: np.ndarray,
+        categories: dict[str, np.ndarray],
+        numbers: dict[str, np.ndarray],
+    ) -> "Choices":
+        codes = np.stack(list(categories.values()), axis=1).astype(np.uint8)
+        values = np.stack(list(numbers.values()), axis=1).astype(np.float32)
+        return cls(nodes, candidates, rows, columns, codes, values)
+
     def keep(self, pairs: np.ndarray | slice) -> "Choices":
         return Choices(self.nodes, self.candidates, *(array[pairs] for array in self[2:]))
 
     def batches(self, size: int) -> Iterator[slice]:
         """Ranges of pairs that each hold all the pairs of up to `size` nodes."""
-        bounds = np.unique(self.rows.searchsorted(range(0, len(self.nodes) + size, size)))
+        firsts = np.flatnonzero(np.diff(self.rows, prepend=-1))
+        bounds = [*firsts[::size].tolist(), len(self.rows)]
         return map(slice, bounds, bounds[1:])
 
 
@@ -51,6 +71,9 @@ class Ranker(nn.Module):
         ranker.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
         return ranker
 
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return {name: tensor.half().numpy() for name, tensor in self.state_dict().items()}
+
     def forward(self, choices: Choices) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Each pair's probability, each node's probability of none, and each pair's node."""
         rows, row = map(torch.from_numpy, np.unique(choices.rows, return_inverse=True))
@@ -66,15 +89,24 @@ class Ranker(nn.Module):
         total = none.index_add(0, row, pair)
         return pair / total[row], none / total, row
 
+    def loss(self, choices: Choices, right: np.ndarray) -> torch.Tensor:
+        """Of each node's right candidates together, or of none if it has none."""
+        pair, none, row = self(choices)
+        found = torch.zeros_like(none).index_add(0, row, pair * torch.from_numpy(right))
+        return -torch.where(found > 0, found, none).log().sum() / BATCH
+
     def _traits(self, table: np.ndarray, index: torch.Tensor) -> torch.Tensor:
         traits = torch.from_numpy(table)[index]
         return traits * (torch.rand(traits.shape) > self.dropout) if self.training else traits
 
     @torch.inference_mode()
-    def predict(self, choices: Choices) -> np.ndarray:
+    def predict(self, choices: Choices) -> csr_array:
+        """(nodes, candidates) probabilities, without the negligible ones."""
         self.eval()
         parts = [self(choices.keep(batch))[0].numpy() for batch in choices.batches(256)]
-        return np.concatenate([np.zeros(0, np.float32), *parts])
+        probabilities = np.concatenate([np.zeros(0, np.float32), *parts])
+        shape = len(choices.nodes), len(choices.candidates)
+        return above(csr_array((probabilities, (choices.rows, choices.columns)), shape), NEGLIGIBLE)
 
 
 def fit(
@@ -84,15 +116,14 @@ def fit(
     epochs: int,
     seed: int,
 ) -> Ranker:
-    """Maximise the probability of each node's right candidates, or of none if it has none."""
     torch.manual_seed(seed)
     first = examples[0][0]
     ranker = Ranker(vocabulary, first.codes.shape[1], first.values.shape[1])
     ranker.dropout = torch.tensor(dropout)
     batches = [
-        (choices.keep(batch), torch.from_numpy(right[batch]).float())
+        (choices.keep(batch), right[batch])
         for choices, right in examples
-        for batch in choices.batches(200)
+        for batch in choices.batches(BATCH)
     ]
     optimizer = torch.optim.AdamW(ranker.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -100,12 +131,8 @@ def fit(
     )
     for _ in range(epochs):
         for index in torch.randperm(len(batches)).tolist():
-            choices, right = batches[index]
-            pair, none, row = ranker(choices)
-            found = torch.zeros_like(none).index_add(0, row, pair * right)
-            loss = -torch.where(found > 0, found, none).log().sum() / 200
             optimizer.zero_grad()
-            loss.backward()
+            ranker.loss(*batches[index]).backward()
             optimizer.step()
             schedule.step()
     return ranker

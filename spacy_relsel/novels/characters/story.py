@@ -1,107 +1,121 @@
 """All that rules can tell about a doc's mentions, before any is resolved."""
 
-from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from spacy.tokens import Doc, Span
 
-from ...relation import NA, Record
-from .aliases import join_names, tell_apart
-from .appositions import pair_twins
-from .mentions import NAME, PRON, Mention, describe
-from .names import Person, find_people
-from .speech import find_turns
-from .text import Text
-from .titles import find_titled, join_titled
+from ...relation import ATTR, NA, Record, get_mentions, get_records
+from ..data.standoff import KEY
+from ..german.appositions import pair_twins
+from ..german.mentions import NAME, PRON, Mention, describe
+from ..german.names import read_names
+from ..german.nouns import NARRATOR, find_narrator, stands_alone
+from ..german.speech import find_turns
+from ..german.text import Text
+from .tables import from_rows, groups
 
-NARRATOR = "Ich (Erzählfigur)"
+MOST_DISTINCT = 8  # others that one node is told apart from
 
 
 class Arc(NamedTuple):
-    """A relation between two of `Story.nodes`."""
+    """A statement of a relation between two of `Story.nodes`."""
 
     head: int
     tail: int
     label: str
+    score: float
 
 
 class Story:
-    """`nodes` holds the mentions, speakers and addressees in the order of resolution."""
+    """`nodes` holds the mentions, speakers and addressees in the order of resolution.
+
+    Names, the narrator's "ich" and nouns that stand alone get a `spelling`.
+    """
 
     def __init__(self, doc: Doc, spans: Sequence[Span], relations: Sequence[Record]) -> None:
-        self.text = Text(doc)
+        self.doc, self.text = doc, Text(doc)
         self.mentions = describe(self.text, spans)
         pair_twins(self.text, self.mentions)
         self.turns = find_turns(self.text, self.mentions)
-        at = {(m.span.start_char, m.span.end_char): m for m in self.mentions if m.span}
-        ends = [
-            (at[head[0], head[1]], at[tail[0], tail[1]], label)
-            for head, tail, label, *_ in relations
-            if label != NA and (head[0], head[1]) in at and (tail[0], tail[1]) in at
-        ]
-        pairs = [(head.twin or head, tail.twin or tail) for head, tail, _ in ends]
-        named, narrator = find_people(self.text, self.mentions), self._narrator()
-        titled = find_titled(self.mentions, {tail for _, tail, _ in ends}, len(self.text.words))
-        tell_apart([*named, *titled, *narrator], self.text, self.turns, pairs)
-        named = join_names(named)
-        self.set_people([*named, *join_titled(titled, named), *narrator])
+        read_names(self.text, self.mentions)
 
         roles = [role for turn in self.turns for role in (turn.speaker, turn.addressee)]
         self.nodes = sorted([*self.mentions, *roles], key=lambda node: node.order)
         self.index = {node: i for i, node in enumerate(self.nodes)}
-        self.arcs = [Arc(self.index[head], self.index[tail], label) for head, tail, label in ends]
-        self.distinct = self._distinct()
+        at = {(m.span.start_char, m.span.end_char): self.index[m] for m in self.mentions if m.span}
+        self.arcs = [
+            Arc(at[head[0], head[1]], at[tail[0], tail[1]], label, score)
+            for head, tail, label, score, _ in relations
+            if label != NA and (head[0], head[1]) in at and (tail[0], tail[1]) in at
+        ]
 
-    def set_people(self, people: list[Person]) -> None:
-        self.people = people
-        for anchor, person in enumerate(people):
-            gender = person.gender
-            for mention in person.mentions:
-                mention.anchor, mention.gender = anchor, gender
-        for noun in self.mentions:
-            if noun.twin:
-                noun.anchor = noun.twin.anchor
-        for turn in self.turns:
-            if turn.inquit:
-                turn.speaker.gender = turn.inquit.gender
-            called = (m.gender for m in turn.vocatives if m.kind == NAME)
-            turn.addressee.gender = next(called, turn.addressee.gender)
+        for mention in find_narrator(self.mentions):
+            mention.spelling = NARRATOR
+        owners = {self.nodes[arc.tail]: self.nodes[arc.head] for arc in self.arcs}
+        for mention in self.mentions:
+            if stands_alone(mention, owners.get(mention)):
+                mention.spelling = mention.word
+        self.excluded: set[Mention] = set()  # those that a reader says are no one
+        self._columns: dict[str, np.ndarray] = {}
+
+    @classmethod
+    def of(cls, doc: Doc, spans_key: str = KEY, attr: str = ATTR) -> "Story":
+        return cls(doc, get_mentions(doc, spans_key), get_records(doc, attr))
 
     def column(self, attribute: str) -> np.ndarray:
-        return np.array([getattr(node, attribute) for node in self.nodes])
+        """One attribute of every node."""
+        if attribute not in self._columns:
+            self._columns[attribute] = np.array([getattr(node, attribute) for node in self.nodes])
+        return self._columns[attribute]
 
-    def _narrator(self) -> list[Person]:
-        """The "ich" outside direct speech, if the text is told in the first person."""
-        told = [m for m in self.mentions if m.turn < 0 and m.kind == PRON]
-        counts = Counter(m.person for m in told)
-        own = [m for m in told if m.person == "I"]
-        speaks = sum(m.cue == "inquit" for m in own)
-        others_speak = sum(m.cue == "inquit" for m in self.mentions) - speaks
-        unquoted_dialogue = counts["you"] > 0.25 * counts["I"] and others_speak > 8 * speaks
-        if counts["I"] <= 0.2 * counts["third"] or unquoted_dialogue:
-            return []
-        for mention in own:
-            mention.spelling = NARRATOR
-        return [Person(own)]
+    def stretches(self, words: int) -> csr_array:
+        """(nodes, stretches): the text cut into pieces of so many words."""
+        return groups(self.column("start") // words)
 
-    def _distinct(self) -> list[list[int]]:
-        """For each node, those that are someone else: its relations' other ends, its speaker."""
-        pairs: list[tuple[Mention, Mention]] = []
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        return np.array(self.text.sentence)[self.column("start")]
+
+    @cached_property
+    def clause(self) -> np.ndarray:
+        return np.array(self.text.clause)[self.column("start")]
+
+    @cached_property
+    def twins(self) -> np.ndarray:
+        """(pairs, 2): each noun whose name the sentence gives, and that name."""
+        pairs = [(self.index[m], self.index[m.twin]) for m in self.mentions if m.twin]
+        return np.array(pairs, int).reshape(-1, 2)
+
+    @cached_property
+    def speakers(self) -> np.ndarray:
+        """Each turn's speaker, and a last -1 for the nodes whose `turn` is -1."""
+        return np.array([self.index[turn.speaker] for turn in self.turns] + [-1])
+
+    @cached_property
+    def addressees(self) -> np.ndarray:
+        return np.array([self.index[turn.addressee] for turn in self.turns] + [-1])
+
+    @cached_property
+    def distinct(self) -> csr_array:
+        """(nodes, nodes): those that are someone else, such as a relation's other end."""
+        pairs = [(arc.head, arc.tail) for arc in self.arcs]
         for turn in self.turns:
-            pairs.append((turn.speaker, turn.addressee))
+            speaker, addressee = self.index[turn.speaker], self.index[turn.addressee]
+            pairs.append((speaker, addressee))
             for mention in turn.inside:
-                if mention.person != "I" and mention.kind != PRON or mention.gender:
-                    pairs.append((turn.speaker, mention))
-                    if mention.cue != "vocative" and (
-                        mention.kind == NAME or mention.gender and mention.kind == PRON
-                    ):
-                        pairs.append((turn.addressee, mention))
-        distinct: list[list[int]] = [[] for _ in self.nodes]
-        numbered = [(self.index[first], self.index[second]) for first, second in pairs]
-        for first, second in [*numbered, *(arc[:2] for arc in self.arcs)]:
+                third = mention.kind == NAME or (mention.kind == PRON and mention.gender)
+                if mention.kind != PRON or mention.gender:
+                    pairs.append((speaker, self.index[mention]))
+                if third and mention.cue != "vocative":
+                    pairs.append((addressee, self.index[mention]))
+        rows: list[dict[int, float]] = [{} for _ in self.nodes]
+        for first, second in pairs:
             for i, j in ((first, second), (second, first)):
-                if (j < i or self.nodes[j].anchor >= 0) and len(distinct[i]) < 8:
-                    distinct[i].append(j)
-        return distinct
+                settled = j < i or self.nodes[j].spelling
+                if settled and len(rows[i]) < MOST_DISTINCT:
+                    rows[i][j] = 1
+        return from_rows(rows, len(rows))

@@ -1,5 +1,6 @@
 """The labelled sentences, in the one form that training and the transfer study use."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 
 from spacy.tokens import Doc, Span
@@ -36,6 +37,13 @@ def split_sentences(doc: Doc) -> Iterator[Doc]:
         )
         part.user_data[WORK] = doc.user_data[WORK]
         yield part
+
+
+def join_sentences(sentences: list[Doc]) -> Doc:
+    """One doc with the mentions and relations of all."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\[W102\]")  # about the work's name, which all share
+        return Doc.from_docs(sentences)
 
 
 def by_work(docs: Iterable[Doc]) -> dict[str, list[Doc]]:

@@ -22,7 +22,7 @@ _MOODS = {
 }
 
 
-class Mention(NamedTuple):
+class Argument(NamedTuple):
     number: int  # among the doc's mentions
     start: int
     end: int
@@ -44,14 +44,14 @@ def classify(words: tuple[str, ...]) -> tuple[str, Noun | None]:
     return "noun", next((noun for noun in nouns if noun.label), nouns[0])
 
 
-def is_genitive_name(mention: Mention) -> bool:
+def is_genitive_name(mention: Argument) -> bool:
     return mention.kind == "name" and mention.word.endswith(("s", "'"))
 
 
 class Sentence:
     """Places count the sentence's words. Beyond either end, `word` is empty."""
 
-    def __init__(self, words: Sequence[str], mentions: Sequence[Mention]) -> None:
+    def __init__(self, words: Sequence[str], mentions: Sequence[Argument]) -> None:
         self.words = words
         self.mentions = mentions
         self.starting = {mention.start: mention for mention in mentions}
@@ -73,10 +73,10 @@ class Sentence:
         word = self.words[i]
         return word in _BREAKS or word == "und" and self.word(i + 1) in ("ich", "du", "er", "wir")
 
-    def within(self, places: range) -> list[Mention]:
+    def within(self, places: range) -> list[Argument]:
         return [self.starting[i] for i in places if i in self.starting]
 
-    def name_after(self, mention: Mention) -> Mention | None:
+    def name_after(self, mention: Argument) -> Argument | None:
         """The "Lotte" of "die Tochter Lotte", where that is a mention of its own."""
         other = self.starting.get(mention.end)
         if other is None or other.kind != "name" or is_genitive_name(other):
@@ -93,8 +93,8 @@ class Sentence:
 class Match(NamedTuple):
     """What a rule found. `doubts` are the exceptions that speak against it."""
 
-    head: Mention
-    tail: Mention
+    head: Argument
+    tail: Argument
     pattern: str
     cue: str  # the lemma of the noun or verb
     label: str | None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from .clauses import Match, Mention, Sentence, is_genitive_name
+from .clauses import Argument, Match, Sentence, is_genitive_name
 from .words import ARTICLE, GENITIVE, PERSONAL, POSSESSIVE
 
 _ADJECTIVE = re.compile(r"[a-zäöü][\w'-]+e[mnrs]?|[A-ZÄÖÜ]\w+er|zwei|drei|vier|fünf|sechs|\d+\.?")
@@ -31,7 +31,7 @@ _TITLES = "Herr", "Frau", "Fräulein", "Jungfer", "Mamsell"
 _DATIVES = {"mir", "dir", "ihm", "ihr", "ihnen", "uns", "euch"}
 _OBJECTS = {"mich", "dich", "ihn", "sich", "es", *_DATIVES}
 
-Owner = tuple[Mention, str]  # and the pattern that found it
+Owner = tuple[Argument, str]  # and the pattern that found it
 
 
 def noun_matches(sentence: Sentence) -> Iterator[Match]:
@@ -61,7 +61,7 @@ def noun_matches(sentence: Sentence) -> Iterator[Match]:
             yield Match(head, tail, pattern, cue, label, list(_doubts(sentence, head, tail, left)))
 
 
-def _is_title(sentence: Sentence, mention: Mention) -> bool:
+def _is_title(sentence: Sentence, mention: Argument) -> bool:
     """The "Herr" of "Ihr Herr Vater", where these are two mentions."""
     titled = sentence.starting.get(mention.end)
     return bool(mention.noun and mention.noun.lemma in _TITLES and titled and titled.noun)
@@ -85,7 +85,7 @@ def skip_attributes(sentence: Sentence, i: int) -> int:
     return i
 
 
-def _owner_before(sentence: Sentence, tail: Mention, left: int) -> Iterator[Owner]:
+def _owner_before(sentence: Sentence, tail: Argument, left: int) -> Iterator[Owner]:
     head = sentence.ending.get(left)
     if head and _is_title(sentence, head):
         titled = sentence.ending.get(skip_attributes(sentence, head.start - 1))
@@ -101,7 +101,7 @@ def _owner_before(sentence: Sentence, tail: Mention, left: int) -> Iterator[Owne
             yield head, "genitive before"
 
 
-def _owner_after(sentence: Sentence, tail: Mention) -> Iterator[Owner]:
+def _owner_after(sentence: Sentence, tail: Argument) -> Iterator[Owner]:
     i = tail.end
     if not tail.noun:
         if not sentence.word(i).endswith("es"):
@@ -141,7 +141,7 @@ def _far_genitive(sentence: Sentence, i: int) -> Iterator[Owner]:
                 return
 
 
-def _second_owner(sentence: Sentence, first: Mention) -> Mention | None:
+def _second_owner(sentence: Sentence, first: Argument) -> Argument | None:
     if sentence.word(first.end) not in ("und", "oder"):
         return None
     bare = sentence.starting.get(first.end + 1)
@@ -150,7 +150,7 @@ def _second_owner(sentence: Sentence, first: Mention) -> Mention | None:
     )
 
 
-def find_genitive(sentence: Sentence, i: int) -> Mention | None:
+def find_genitive(sentence: Sentence, i: int) -> Argument | None:
     """The person of a genitive phrase that starts at place `i`: "des Grafen", "Eduards"."""
     if GENITIVE.fullmatch(sentence.word(i).lower()):
         return _next_noun(sentence, i + 1)
@@ -158,7 +158,7 @@ def find_genitive(sentence: Sentence, i: int) -> Mention | None:
     return name if name and is_genitive_name(name) else None
 
 
-def _next_noun(sentence: Sentence, i: int) -> Mention | None:
+def _next_noun(sentence: Sentence, i: int) -> Argument | None:
     """The name or noun that only attributes keep from place `i`."""
     for mention in sentence.within(range(i, i + 8)):
         if mention.kind in ("name", "noun"):
@@ -170,7 +170,7 @@ def _next_noun(sentence: Sentence, i: int) -> Mention | None:
 
 
 def _shared_owner(
-    sentence: Sentence, tail: Mention, left: int, owners: dict[int, list[Owner]]
+    sentence: Sentence, tail: Argument, left: int, owners: dict[int, list[Owner]]
 ) -> Iterator[Owner]:
     """The possessor of the noun before it, in "sein Vater und Bruder"."""
     first = sentence.ending.get(left - 1)
@@ -184,7 +184,7 @@ def _shared_owner(
             yield first, "and"  # "Briest und Frau"
 
 
-def _distant_owner(sentence: Sentence, tail: Mention, left: int) -> Iterator[Owner]:
+def _distant_owner(sentence: Sentence, tail: Argument, left: int) -> Iterator[Owner]:
     article = sentence.word(left).lower()
     if left < tail.start - 1 and not ARTICLE.fullmatch(article):
         # "seine nur für den Ruhm fechtenden Soldaten"
@@ -217,7 +217,7 @@ def _distant_owner(sentence: Sentence, tail: Mention, left: int) -> Iterator[Own
         yield subjects[0], "in clause"  # "findet einen Freund"
 
 
-def _joined(sentence: Sentence, one: Mention, other: Mention) -> bool:
+def _joined(sentence: Sentence, one: Argument, other: Argument) -> bool:
     """In "Vater und Sohn hatten ..." neither has the other."""
     first, second = sorted([one, other])
     return (
@@ -231,7 +231,7 @@ def _is_inflected(first: str) -> bool:
     return first.endswith(("en", "ern", "leute", "Leute")) and not first.endswith("chen")
 
 
-def _doubts(sentence: Sentence, head: Mention, tail: Mention, left: int) -> Iterator[str]:
+def _doubts(sentence: Sentence, head: Argument, tail: Argument, left: int) -> Iterator[str]:
     if tail.noun and tail.noun.weak:
         yield "weak"
     before, after = sentence.word(left - 1), sentence.word(tail.end)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .clauses import Mention, Sentence, is_genitive_name
+from .clauses import Argument, Sentence, is_genitive_name
 from .noun_rules import skip_attributes
 from .words import ARTICLE, GENITIVE
 
@@ -17,14 +17,14 @@ _PREPOSITION = re.compile(
 )
 
 
-def is_dative(sentence: Sentence, mention: Mention) -> bool:
+def is_dative(sentence: Sentence, mention: Argument) -> bool:
     if mention.word in DATIVES or mention.kind == "pronoun":
         return mention.word in DATIVES
     article = sentence.word(skip_attributes(sentence, mention.start - 1))
     return bool(_DATIVE_ARTICLE.fullmatch(article))
 
 
-def find_participants(sentence: Sentence, clause: range) -> Iterator[Mention]:
+def find_participants(sentence: Sentence, clause: range) -> Iterator[Argument]:
     """The clause's mentions, without "sich", possessives, genitives and names in apposition."""
     for mention in sentence.within(clause):
         before = sentence.ending.get(mention.start - 1)
@@ -39,7 +39,7 @@ def find_participants(sentence: Sentence, clause: range) -> Iterator[Mention]:
             yield mention
 
 
-def _is_genitive_noun(sentence: Sentence, mention: Mention) -> bool:
+def _is_genitive_noun(sentence: Sentence, mention: Argument) -> bool:
     """As in "des reichen Färbers", or "der Tod ihrer Mutter"."""
     if mention.kind in ("pronoun", "possessive"):
         return False
@@ -49,7 +49,7 @@ def _is_genitive_noun(sentence: Sentence, mention: Mention) -> bool:
     return article[-1] == "s" or sentence.word(i - 1).istitle() and sentence.word(i - 2).isalpha()
 
 
-def find_preposition(sentence: Sentence, mention: Mention) -> str:
+def find_preposition(sentence: Sentence, mention: Argument) -> str:
     """The preposition that governs the mention, if one does."""
     reach = 1 if mention.kind in ("pronoun", "possessive") else 4
     for i in range(mention.start - 1, mention.start - 1 - reach, -1):
@@ -65,7 +65,7 @@ def find_preposition(sentence: Sentence, mention: Mention) -> str:
     return ""
 
 
-def find_subject(sentence: Sentence, mentions: list[Mention], verb: int) -> Mention:
+def find_subject(sentence: Sentence, mentions: list[Argument], verb: int) -> Argument:
     """By case if the words show it, else the first. In ", die sie liebt" that is the second."""
     if certain := [mention for mention in mentions if mention.word in SUBJECTS]:
         return min(certain, key=lambda mention: abs(mention.start - verb))
@@ -75,7 +75,7 @@ def find_subject(sentence: Sentence, mentions: list[Mention], verb: int) -> Ment
     return possible[0]
 
 
-def earlier_subject(sentence: Sentence, clause: range) -> Mention | None:
+def earlier_subject(sentence: Sentence, clause: range) -> Argument | None:
     """The subject of the last clause before this one that has any.
 
     In "Fritz, der Neffe, den sie erzog, heiratet Anna" the clauses that describe him are passed.

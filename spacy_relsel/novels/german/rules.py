@@ -1,10 +1,11 @@
 """The German rules on a doc: a classifier of their own, and the MaxEnt's pairs and features."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
+from spacy.lang.de.stop_words import STOP_WORDS
 from spacy.tokens import Doc, Span
 
 from ...candidates import Pair
@@ -12,7 +13,7 @@ from ...relation import Relation, get_mentions, set_relations
 from ...sentences import sentence_starts
 from ..data.standoff import KEY
 from ..labels import main_type
-from .clauses import Match, Mention, Sentence, classify
+from .clauses import Argument, Match, Sentence, classify
 from .marks import get_words
 from .noun_rules import noun_matches
 from .spelling import normalize
@@ -20,6 +21,8 @@ from .verb_rules import clause_pairs, verb_matches
 
 # The patterns that are right too seldom to stand alone. The MaxEnt still weighs them.
 _LOOSE = re.compile(r"and|bei|.*dative|has done|in clause|listed|of a thing|takes as|.*by \w+")
+_FARTHEST = 30  # mentions from one end of a taught pair to the other
+_LONGEST_WORDING = 5
 
 
 def read_sentences(doc: Doc, mentions: Sequence[Span]) -> Iterator[Sentence]:
@@ -41,7 +44,7 @@ def read_sentences(doc: Doc, mentions: Sequence[Span]) -> Iterator[Sentence]:
         start, end = bounds[number : number + 2]
         places = ((i, place[mentions[i].start], place[mentions[i].end]) for i in indices)
         own = [
-            Mention(i, a - start, b - start, words[b - 1].lower(), *classify(tuple(words[a:b])))
+            Argument(i, a - start, b - start, words[b - 1].lower(), *classify(tuple(words[a:b])))
             for i, a, b in places
             if a < b
         ]
@@ -62,8 +65,13 @@ def apply_rules(doc: Doc) -> Doc:
     return doc
 
 
-def find_features(doc: Doc, mentions: Sequence[Span]) -> dict[Pair, list[str]]:
-    """The pairs that a rule proposes or that share a clause, each with its features' names."""
+def find_features(
+    doc: Doc, mentions: Sequence[Span], wordings: Collection[str] = ()
+) -> dict[Pair, list[str]]:
+    """The pairs that a rule proposes, that share a clause, or that have one of the `wordings`.
+
+    Each comes with its features' names.
+    """
     features: dict[Pair, list[str]] = {}
     for sentence in read_sentences(doc, mentions):
         for match in (*noun_matches(sentence), *verb_matches(sentence)):
@@ -73,7 +81,28 @@ def find_features(doc: Doc, mentions: Sequence[Span]) -> dict[Pair, list[str]]:
             for head, tail, role in (subject, other, "subject"), (other, subject, "object"):
                 names = [f"head is {role}", *(f"head is {role} & {word[:7]}" for word in words)]
                 features.setdefault((head.number, tail.number), names)
+        for pair, wording in _wordings(sentence) if wordings else ():
+            if wording in wordings:
+                features.setdefault(pair, []).extend(["taught", f"taught {wording}"])
     return features
+
+
+def find_wordings(doc: Doc, mentions: Sequence[Span]) -> dict[Pair, str]:
+    """What stands for any pair in a sentence, so that one that no rule proposes can be taught."""
+    return dict(each for sentence in read_sentences(doc, mentions) for each in _wordings(sentence))
+
+
+def _wordings(sentence: Sentence) -> Iterator[tuple[Pair, str]]:
+    """The words between two mentions, or if that says too little or too much, their own."""
+    for index, first in enumerate(sentence.mentions):
+        for second in sentence.mentions[index + 1 : index + 1 + _FARTHEST]:
+            gap = sentence.words[first.end : second.start]
+            between = [word.lower() for word in gap if word.isalpha()]
+            if len(between) > _LONGEST_WORDING or STOP_WORDS.issuperset(between):
+                between = [first.word, *between[:_LONGEST_WORDING], second.word]
+            words = " ".join(between)
+            yield (first.number, second.number), f"head {words} tail"
+            yield (second.number, first.number), f"tail {words} head"
 
 
 def _rule_features(match: Match) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from spacy.lang.de.stop_words import STOP_WORDS
 
 from ..labels import lineage
-from .clauses import Match, Mention, Sentence
+from .clauses import Argument, Match, Sentence
 from .cues import Cue, find_cues
 from .noun_rules import find_genitive, skip_attributes
 from .participants import (
@@ -21,7 +21,7 @@ from .participants import (
 )
 from .words import ARTICLE, POSSESSIVE, is_pronoun
 
-Arguments = tuple[Mention, Mention, str]  # head, tail, and the pattern that found them
+Arguments = tuple[Argument, Argument, str]  # head, tail, and the pattern that found them
 
 _CHASTE = re.compile("(väter|mütter|brüder|schwester|kind)lich|Menschen|[Aa]lle$")
 _PARTICIPLE = re.compile(r"\w*(ge|be|ver|um)\w+(t|en)e[mnrs]?")
@@ -41,7 +41,7 @@ def verb_matches(sentence: Sentence) -> Iterator[Match]:
                 yield Match(head, tail, pattern, cue.name, cue.label, own)
 
 
-def clause_pairs(sentence: Sentence) -> Iterator[tuple[Mention, Mention, list[str]]]:
+def clause_pairs(sentence: Sentence) -> Iterator[tuple[Argument, Argument, list[str]]]:
     """Each clause's subject with its other participants, and the words that may relate them.
 
     Through these pairs the MaxEnt can learn a verb that no rule names.
@@ -70,7 +70,7 @@ def _with_names(sentence: Sentence, found: Iterable[Arguments]) -> Iterator[Argu
             yield head, tail, f"{pattern}, by title"
 
 
-def _is_kin(mention: Mention) -> bool:
+def _is_kin(mention: Argument) -> bool:
     """Affection among kin is not `loves`, other than between spouses."""
     line = lineage(mention.noun.label) if mention.noun and mention.noun.label else []
     return "hasFamilyRelation" in line and "hasSpouse" not in line
@@ -147,7 +147,7 @@ def _arguments(sentence: Sentence, i: int, clause: range, cue: Cue) -> Iterator[
 
 
 def _subject_and_object(
-    sentence: Sentence, i: int, clause: range, free: list[Mention]
+    sentence: Sentence, i: int, clause: range, free: list[Argument]
 ) -> Iterator[Arguments]:
     if len(free) > 1:
         head = find_subject(sentence, free, i)
@@ -173,7 +173,7 @@ def _attribute(sentence: Sentence, i: int, marks: list[str]) -> Arguments | None
     return (head, tail, "attribute") if is_owner and tail.kind in ("name", "noun") else None
 
 
-def _owner(sentence: Sentence, i: int) -> Mention | None:
+def _owner(sentence: Sentence, i: int) -> Argument | None:
     """Whose love it is in "seine stille Liebe", "Eduards Liebe" or "die Liebe des Grafen"."""
     if sentence.words[i].islower():
         return None

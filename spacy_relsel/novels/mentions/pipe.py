@@ -1,12 +1,13 @@
 """`character_mentions`: the names, person nouns and pronouns that stand for characters."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
@@ -14,16 +15,19 @@ from spacy.training import Example
 
 from ...errors import InputError, check_format
 from ...saving import overwriting
+from .. import MODEL
 from ..data.standoff import KEY
 from ..german.lexicon import lookup
 from ..german.marks import get_words
 from ..german.spelling import normalize
 from .tagger import INSIDE, KINDS, OUTSIDE, Tagger, encode
+from .training import step
 from .vectors import WordVectors
 
 FORMAT = 1  # also stands for the features and their hashing
 WINDOW, MARGIN = 256, 16  # a long text is read in windows, each with some context around it
 BATCH = 32
+RATE = 1e-3  # of `update`
 CERTAIN = 100.0  # as a logit
 
 
@@ -31,11 +35,13 @@ class CharacterMentions(Pipe):
     """Sets `doc.spans["characters"]`, labelled NAME, NOUN or PRON."""
 
     labels = KINDS
+    is_trainable, model = True, None  # The network is torch's, and has an optimizer of its own.
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.tagger = Tagger().eval()
         self.vectors: WordVectors | None = None
+        self._optimizer: torch.optim.Optimizer | None = None
 
     def __call__(self, doc: Doc) -> Doc:
         words = get_words(doc)
@@ -66,6 +72,25 @@ class CharacterMentions(Pipe):
         # "Effi's Oheim" and "Peters Frau" are two mentions.
         logits[1:, INSIDE][is_genitive[:-1] | ends_in_s[:-1] & is_relational[1:]] = -CERTAIN
         return logits.softmax(dim=1).numpy()
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        """Start from the weights that ship in the package, whose word vectors need many novels."""
+        self.from_disk(MODEL / "character_mentions")
+
+    def update(
+        self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **_: Any
+    ) -> dict[str, float]:
+        """One step towards the mentions in the references' `spans["characters"]`."""
+        losses = {} if losses is None else losses
+        docs = [example.reference for example in examples if KEY in example.reference.spans]
+        if self.vectors is None:
+            raise InputError("character_mentions is untrained. Call nlp.initialize() first.")
+        self._optimizer = self._optimizer or torch.optim.AdamW(self.tagger.parameters(), RATE)
+        loss = step(self.tagger, self.vectors, docs, self._optimizer) if any(docs) else 0.0
+        losses[self.name] = losses.get(self.name, 0.0) + loss
+        return losses
 
     def score(self, examples: Iterable[Example], **_: Any) -> dict[str, Any]:
         """Exact spans, whatever their labels."""

@@ -61,8 +61,30 @@ def train(tagger: Tagger, vectors: WordVectors, docs: Sequence[Doc], epochs: int
     _optimize(tagger, loss, len(tokens), epochs=epochs, rate=4e-3, decay=0.05)
 
 
+def step(
+    tagger: Tagger, vectors: WordVectors, docs: Sequence[Doc], optimizer: torch.optim.Optimizer
+) -> float:
+    """Learn each of a few docs whole, and give the loss a word."""
+    tagger.train()
+    optimizer.zero_grad()
+    total, size = 0.0, sum(map(len, docs))
+    for doc in filter(len, docs):
+        places = [token.i for token in doc if not token.is_space] or [0]
+        tokens, *types = encode([doc[i].text for i in places], vectors)
+        logits = tagger(tagger.embed_types(*types)[tokens][None])[0]
+        loss = nn.functional.cross_entropy(logits, _tags(doc)[places], reduction="sum") / size
+        loss.backward()
+        total += loss.item()
+    nn.utils.clip_grad_norm_(tagger.parameters(), 1.0)
+    optimizer.step()
+    tagger.eval()
+    return total
+
+
 def kind_of(span: Span) -> str:
-    """By DROC's type where that tells, else by the words."""
+    """By its label or DROC's type where that tells, else by the words."""
+    if span.label_ in KINDS:
+        return span.label_
     kind = classify(tuple(normalize(token.text) for token in span))[0]
     if kind in ("pronoun", "possessive") or span.text.islower():
         return "PRON"

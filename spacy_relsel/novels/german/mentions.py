@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from spacy.tokens import Span
 
-from ..german.lexicon import Noun, lookup
 from .given_names import given_gender
+from .lexicon import Noun, lookup
 from .text import Text
+from .words import POSSESSIVE
 
 NAME, NOUN, PRON, SPEAKER, ADDRESSEE = "NAME", "NOUN", "PRON", "SPEAKER", "ADDRESSEE"
 PLURAL = "p"  # counts as a third gender, beside "m" and "f"
@@ -27,12 +29,21 @@ _PRONOUNS = [  # form, person, gender
     ("ihnen|denen|beiden?|einander|allen?|dieselben", "third", PLURAL),
     ("der|(dies|jen|welch)er|sich|es|das|man|wer|selbst", "third", ""),
 ]
-_POSSESSIVE = re.compile(r"(mein|dein|sein|ihr|unse?r|eue?r)(e[mnrs]?)?|dessen|deren")
 _DETERMINER = re.compile(
-    rf"d(er|ie|as|e[mns])|(k?ein|dies|jen|jed|all|beid|viel|einig|zwei|drei)(e[mnrs]?)?|{_POSSESSIVE.pattern}"
+    rf"d(er|ie|as|e[mns])|(k?ein|dies|jen|jed|all|beid|viel|einig|zwei|drei)(e[mnrs]?)?|{POSSESSIVE.pattern}"
     "|vom|zu[mr]|beim|am|im"
 )
+_SUBJECTS = frozenset("er sie ich es der die diese dieser jene jener".split())  # noqa: SIM905
 _ADJECTIVE = re.compile(r"[a-zäöüß]{2,}e[mnrs]?")
+
+
+class Name(NamedTuple):
+    """A name without its inflection."""
+
+    given: str = ""
+    surname: str = ""
+    gender: str = ""  # only as far as a title or an article shows it
+    member: str = ""  # which one of a family: "Fräulein", "Senator", "jung"
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +55,7 @@ class Mention:
     kind: str
     span: Span | None = None
     word: str = ""  # a pronoun in lower case, or a noun's lemma
-    spelling: str = ""  # a name with its titles, as tables list it
+    spelling: str = ""  # the form that tables list it under
     person: str = "third"
     gender: str = ""
     noun: Noun | None = None
@@ -52,10 +63,13 @@ class Mention:
     left: int = 0  # where its phrase starts: "der alte Vater"
     right: int = 0  # and ends: "Vater des Mädchens"
     possessive: bool = False  # "seine", "Karls"
+    subject: bool = False  # the first of its clause that may be in the nominative
     turn: int = -1  # of direct speech
     cue: str = ""  # "inquit" in "sagte Karl", "vocative" in "Komm, Karl!"
     order: float = 0  # a mention's antecedents are those of lower order
-    anchor: int = -1  # the named character or narrator that it is known to be
+    name: Name = Name()
+    titles: tuple[str, ...] = ()  # "Major" in "Major Roth" and in "Roth, der Major"
+    hint: str = ""  # the pronoun that follows a name and likely stands for it
     twin: "Mention | None" = None  # the name that this noun is said to have
 
 
@@ -81,6 +95,7 @@ def describe(text: Text, spans: Sequence[Span]) -> list[Mention]:
             title = lookup(first) if mention.end - mention.start > 1 else None
             mention.gender = given_gender(first) or (title and title.gender) or ""
         _mark_possessive(text, mention)
+    _mark_subjects(text, mentions)
     return mentions
 
 
@@ -186,6 +201,8 @@ def _describe_noun(word: str, mention: Mention) -> None:
         gender = PLURAL
     elif not gender and word.endswith("e") and determiner in ("der", "die", "eine"):
         gender = "f" if takes_e else "m"
+    elif not gender and word.endswith("en") and mention.word.endswith("e"):  # "dem Alten"
+        gender = {"dem": "m", "den": "m", "des": "m", "der": "f"}.get(determiner, "")
     mention.gender = gender
 
 
@@ -194,8 +211,21 @@ def _mark_possessive(text: Text, mention: Mention) -> None:
     before_noun = following[:1].isupper() or word_class(following) == "adjective"
     if mention.kind == PRON:
         mention.possessive = before_noun and bool(
-            _POSSESSIVE.fullmatch(mention.word.lower().rstrip("?"))
+            POSSESSIVE.fullmatch(mention.word.lower().rstrip("?"))
         )
     else:
         mention.possessive = before_noun and text.words[mention.end - 1][-1] in "s'’"
         mention.possessive &= not mention.determiner or mention.determiner.endswith("es")
+
+
+def may_be_subject(mention: Mention) -> bool:
+    if mention.kind == PRON:
+        return mention.word in _SUBJECTS and not mention.possessive
+    return not mention.possessive and not mention.determiner.endswith(("m", "en", "es"))
+
+
+def _mark_subjects(text: Text, mentions: list[Mention]) -> None:
+    clause = None
+    for mention in mentions:
+        if text.clause[mention.start] != clause and may_be_subject(mention):
+            mention.subject, clause = True, text.clause[mention.start]

@@ -6,7 +6,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ...sentences import sentence_starts
-from ..german.marks import DOUBLE, OPEN, SINGLE, get_words, is_paragraph_break, quotation_marks
+from .marks import DOUBLE, OPEN, SINGLE, get_words, is_paragraph_break, quotation_marks
 
 LONGEST_QUOTE = 3000  # words; past that, the closing mark is taken to be missing
 MARGIN = 8  # empty words after the last, so that looking around never leaves the list
@@ -47,6 +47,9 @@ class Text:
         """Whether the word would be capitalised whatever it is."""
         before = self.words[position - 1]
         return not (before[:1].isalnum() or before == ",")
+
+    def is_and(self, position: int) -> bool:
+        return self.words[position] == "und"
 
     def _pair(self, marks: dict[int, int]) -> list[Quote]:
         quotes: list[Quote] = []

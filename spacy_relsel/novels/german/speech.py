@@ -4,14 +4,13 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
-from .mentions import ADDRESSEE, NAME, NOUN, PRON, SPEAKER, Mention
+from .mentions import ADDRESSEE, NAME, NOUN, PRON, SPEAKER, Mention, may_be_subject
 from .text import Quote, Text
 
 _SAYS = re.compile(
     r"(sag|frag|antwort|erwi?e?der|entgegn|versetz|mein|flüster|murmel|bemerk|lach|seufz|dach)e?te"
     "|rief|sprach|schrie|fuhr|begann|bat|frug|unterbrach"
 )
-_SUBJECTS = frozenset("er sie ich es der die diese dieser jene jener".split())  # noqa: SIM905
 _CALLS = re.compile(
     r"(mein|lieb|liebst|gut|arm|teuer|teur|theur|best|gnädig|gnädigst|verehrt|klein|süß|jung|alt)"
     "(e[rs]?)?|o|oh|ach|aber|ja|nein|nun|na|und|herr|frau|fräulein"
@@ -70,9 +69,7 @@ def _subject(text: Text, verb: int, following: list[Mention]) -> Mention | None:
     for mention in following:
         if mention.start > verb + 6 or text.clause[mention.start] != text.clause[verb]:
             break
-        oblique = mention.determiner.endswith(("m", "en", "es"))
-        nominative = mention.word in _SUBJECTS if mention.kind == PRON else not oblique
-        if mention.start > verb and nominative and not mention.possessive:
+        if mention.start > verb and may_be_subject(mention):
             return mention.twin or mention
     return None
 
