@@ -74,7 +74,7 @@ def fit_classifier(
     unscaled = hidden.weight.detach().numpy().T / spread[:, None]
     return Classifier(
         names,
-        unscaled,
+        unscaled.astype(np.float16),
         hidden.bias.detach().numpy() - mean @ unscaled,
         output.detach().numpy().ravel() / MEMBERS,
         bias.detach().numpy().mean(),
