@@ -21,6 +21,7 @@ NESTED = "nested_entities"  # the span group for entities that overlap those in 
 REFERENCES = (
     "person_references"  # the span group for "she" and the like, which `entity_finder` sets
 )
+CONFIRMED = "confirmed-"  # begins the id of a row that a person confirmed in a labelling round
 FORMAT = 2  # 1 lay under a plain key, without its text
 
 Mention = tuple[int, int, str, str]  # first character, end character, type, entity id

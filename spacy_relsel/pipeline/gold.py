@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..candidates import Candidates, Pair
-from ..relation import NA, find, get_mentions, get_records, is_complete
+from ..relation import CONFIRMED, NA, find, get_mentions, get_records, is_complete
 
 
 class Gold(NamedTuple):
@@ -17,6 +17,7 @@ class Gold(NamedTuple):
     doc: Doc
     mentions: list[Span]
     pairs: dict[Pair, dict[str, list[str]]]  # each label with its rows' ids; empty for NA
+    confirmed: frozenset[Pair] = frozenset()  # those that a person labelled in a round
 
     def without_mirrors(self, symmetric: frozenset[str]) -> "Gold":
         """The other way round, a symmetric relation is not a negative."""
@@ -48,13 +49,16 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
     pairs: dict[Pair, dict[str, list[str]]] = {}
     if is_complete(reference):
         pairs = {pair: {} for pair in candidates(doc, mentions)}
+    confirmed = set()
     for head, tail, label, _, row_id in records:
         h, t = index.get((head[0], head[1])), index.get((tail[0], tail[1]))
         if h is not None and t is not None:
             labels = pairs.setdefault((h, t), {})
             if label != NA:
                 labels.setdefault(label, []).append(row_id)
-    return Gold(doc, mentions, pairs)
+            if row_id.startswith(CONFIRMED):
+                confirmed.add((h, t))
+    return Gold(doc, mentions, pairs, frozenset(confirmed))
 
 
 def project(example: Example, spans: Sequence[Span]) -> Sequence[Span | None]:

@@ -33,7 +33,7 @@ class Trainer:
         with _random_state_kept():
             selection = next(self._selections, None)
         if selection is not None:
-            self._use(selection)
+            self._use(self.data.overrule(selection))
 
     def learn(self, pairs: np.ndarray, members: np.ndarray) -> float:
         """Fit a CNN to some of the pairs, as they were encoded, and to its share of the repeats."""

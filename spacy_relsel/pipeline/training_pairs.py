@@ -44,6 +44,7 @@ class TrainingPairs:
     types: list[int] = field(default_factory=list)
     mirror: list[int] = field(default_factory=list)
     known: list[bool] = field(default_factory=list)
+    confirmed: list[bool] = field(default_factory=list)
     # For each label of a pair: the pair, the label, and the ids of the rows that give it.
     rows: list[tuple[int, str, list[str]]] = field(default_factory=list)
     type_numbers: dict[TypePair, int] = field(default_factory=dict)
@@ -125,6 +126,7 @@ class TrainingPairs:
             self.types.append(self.type_numbers.setdefault(types, len(self.type_numbers)))
             self.mirror.append(place.get((tail, head), -1))
             self.known.append((head, tail) in gold.pairs)
+            self.confirmed.append((head, tail) in gold.confirmed and self.known[-1])
             self.argument_types.observe(types, labels)
         self.passages += proposal.passages() if proposal.pairs else ()
         self._first_pairs.append(len(self.passages))

@@ -16,7 +16,7 @@ from ..models.phrases import Phrases
 from ..models.proposals import Passage
 from ..models.reader import Reader
 from ..models.word_vectors import WordVectors
-from ..relation import NA
+from ..relation import CONFIRMED, NA
 from ..selection.data import Finding, Selector, TrainingSet, Witnesses
 from .trainer import Trainer
 from .training_pairs import TrainingPairs
@@ -190,6 +190,8 @@ class TrainingRun:
             pair=np.array([pair for pair, _, _ in corpus.rows]),
             label=np.array([column[label] for _, label, _ in corpus.rows]),
             verdicts=self._verdicts(),
+            confirmed=np.array(corpus.confirmed),
+            drawn=np.array([any(i.startswith(CONFIRMED) for i in ids) for *_, ids in corpus.rows]),
             facts=self.facts,
             classifier_weights=lambda: {n: w.clone() for n, w in self.classifier.weights.items()},
             rng=np.random.default_rng(np.random.randint(2**31)),

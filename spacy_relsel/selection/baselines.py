@@ -28,7 +28,7 @@ class Baseline:
                     rank = self._rank(judge[data.pair, data.label], data.rng)
                 scores = np.interp(rank, [0, dropped + 0.5, len(rank) + 1], [0, 0.5, 1])
             targets, weights, *_ = data.skipping(scores)
-            yield selection._replace(targets=targets, weights=weights, scores=scores)
+            yield selection._replace(targets=targets, weights=weights, scores=scores, grounds=None)
 
     def _rank(self, likelihood: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         merit = likelihood if self.order == "greedy" else rng.random(len(likelihood))

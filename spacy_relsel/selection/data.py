@@ -26,6 +26,15 @@ class Finding(NamedTuple):
     judged: bool = True  # False if nothing tells right rows from wrong ones, so that all are kept
 
 
+class Grounds(NamedTuple):
+    """What a selector saw of `C` claims. The first `R` are the corpus's rows."""
+
+    pair: np.ndarray
+    label: np.ndarray
+    answer: np.ndarray  # the reader's log-odds, or NaN if it wasn't asked
+    prior: np.ndarray  # the log-odds that the critics and the corpus give
+
+
 class Selection(NamedTuple):
     """What the classifier learns in one epoch."""
 
@@ -34,6 +43,7 @@ class Selection(NamedTuple):
     scores: np.ndarray  # [R] how surely a row is right; it is kept from 0.5
     findings: Mapping[str, Finding] = {}
     provisional: bool = False  # the selector isn't done, so this epoch's model is not the result
+    grounds: Grounds | None = None  # for people to read
     # For the paper's target network:
     watch: Weights | None = None  # report what these weights, not the present ones, make of a pair
     frozen: bool = False  # leave the classifier as it is
@@ -61,6 +71,8 @@ class TrainingSet:
     pair: np.ndarray  # [R] in ascending order
     label: np.ndarray  # [R]
     verdicts: np.ndarray  # [R] 1 if a person found the row right, 0 if wrong, else NaN
+    confirmed: np.ndarray  # [P] whether a person labelled the pair in a round
+    drawn: np.ndarray  # [R] whether the row is that person's
     facts: np.ndarray | None  # [N, 3] ids of head, relation and tail, from a knowledge graph
     classifier_weights: Callable[[], Weights]  # a copy of the present ones
     rng: np.random.Generator
@@ -106,6 +118,18 @@ class TrainingSet:
     def as_given(self) -> Selection:
         """Every label taken for right."""
         return Selection(self.given.astype("f"), self.taught.astype("f"), np.ones(len(self.pair)))
+
+    def overrule(self, selection: Selection) -> Selection:
+        """The selection, with each confirmed pair as its person labelled it or later judged it."""
+        if not self.confirmed.any():
+            return selection
+        targets, weights, scores = (each.copy() for each in selection[:3])
+        rows = self.confirmed[self.pair]
+        scores[rows] = np.where(np.isnan(self.verdicts), self.drawn, self.verdicts)[rows]
+        targets[self.confirmed] = 0
+        targets[self.pair[rows], self.label[rows]] = scores[rows]
+        weights[self.confirmed & self.taught] = 1
+        return selection._replace(targets=targets, weights=weights, scores=scores)
 
     def skipping(self, scores: np.ndarray) -> Selection:
         """The known pairs, less the rows that score under 0.5, about which nothing is taught."""

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..threads import one_thread
 from .calibration import calibrate
 from .claims import Claims, log_odds
-from .data import Finding, Selection, TrainingSet, Witnesses
+from .data import Finding, Grounds, Selection, TrainingSet, Witnesses
 from .evidence import MAX_PRIOR, weigh
 from .noise import Noise, labels_follow_names
 from .policy import ASK, DROP, KEEP, Policy, rewards
@@ -72,6 +72,7 @@ class DefaultSelector:
             data.log.append({**line, "keep_rate": float(selection.keep.mean()), "questions": spent})
             yield selection._replace(
                 findings=dict(zip(data.labels, findings, strict=True)),
+                grounds=Grounds(claims.pair, claims.label, answers.copy(), prior),
                 provisional=round_number < ROUNDS - 1,
             )
             states = _states(data, claims, prior, data.opinions[claims.pair, claims.label])
