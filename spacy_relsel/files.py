@@ -177,6 +177,11 @@ def check_not_input(output: Path, *inputs: Path) -> None:
             raise InputError(f"{output}: lies in the input folder {path}. Name a place outside it.")
 
 
+def check_json_name(output: Path) -> None:
+    if kind_of(output) in (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".html", ".png", ".zip"):
+        raise InputError(f"{output}: this output is JSON. Let its name end in .json.")
+
+
 def check_output_folder(path: Path, marker: str) -> None:
     """Refuse a folder that holds files, unless `marker` shows it to be an earlier output."""
     if path.exists() and not path.is_dir():

@@ -12,6 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.entries import Entry, Source, get_field, get_name, line_entries, parse_object
+from ..corpus.judgments import row_key
 from ..errors import InputError
 from ..relation import Relation, get_relations
 from ..sentences import Sentences
@@ -64,7 +65,12 @@ def verdicts(rounds: Rounds) -> Iterator[dict[str, Any]]:
     for key, marks in rounds.confirmed.items():
         (row,) = get_relations(model.doc(sentences[key]))
         arcs = get_relations(model.doc(sentences[key], marks))
-        yield {"id": row.id, "label": row.label, "correct": any(_same(row, arc) for arc in arcs)}
+        verdict = {
+            "id": row.id,
+            "label": row.label,
+            "correct": any(_same(row, arc) for arc in arcs),
+        }
+        yield verdict | {"key": row_key(row, Sentences(row.head.doc))}
 
 
 def _same(row: Relation, arc: Relation) -> bool:

@@ -27,6 +27,13 @@ Format = Annotated[
 ]
 Lang = Annotated[str, Option(help="The language's code, which decides the tokenizer.")]
 SpansKey = Annotated[str | None, Option(help="The span group that holds a .spacy file's entities.")]
+TextPer = Annotated[
+    str | None,
+    Option(
+        metavar="line|paragraph|file",
+        help="What one text is in plain text. By default a line, unless lines are hard-wrapped.",
+    ),
+]
 Jobs = Annotated[int, Option(min=1, help="How many processes to use.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 GPU = Annotated[int, Option("--gpu-id", help="The GPU to use, or -1 for the CPU.")]
@@ -98,6 +105,7 @@ def distant(
         list[str] | None,
         Option(metavar="LABEL", help="A relation that holds both ways. Repeatable."),
     ] = None,
+    text_per: TextPer = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     gpu_id: GPU = -1,
@@ -109,7 +117,7 @@ def distant(
     use_gpu(gpu_id)
     check_not_input(output, *filter(None, [texts, facts, phrases]))
     options: dict[str, Any] = {"format": format, "lang": lang, "ner": unless_none(ner)}
-    options |= {"jobs": jobs, "scheduler": scheduler}
+    options |= {"text_per": text_per, "jobs": jobs, "scheduler": scheduler}
     if facts and not phrases:
         from ..corpus.distant import label_files
 

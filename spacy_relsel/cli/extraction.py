@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .corpus import GPU, Jobs, Scheduler, Texts
+from .corpus import GPU, Jobs, Scheduler, TextPer, Texts
 from .model import Model
 
 app = typer.Typer()
@@ -21,19 +21,18 @@ def facts(
     output: Annotated[Path, Option("--output", "-o", help=".csv, .tsv, .xlsx or .jsonl")],
     known: Annotated[Path | None, Option(help="Mark the facts that this table has.")] = None,
     show: Show = 5,
+    text_per: TextPer = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     gpu_id: GPU = -1,
 ) -> None:
     """Write a row for each fact that the texts state, with its evidence."""
     from ..devices import use_gpu
-    from ..files import check_not_input
     from ..workflows.facts import find_facts
 
     use_gpu(gpu_id)
-    check_not_input(output, *filter(None, [texts, known]))
     found, why_nothing = find_facts(
-        model, texts, output, known=known, jobs=jobs, scheduler=scheduler
+        model, texts, output, known=known, text_per=text_per, jobs=jobs, scheduler=scheduler
     )
     new = [fact for fact in found if not fact.is_known]
     of_them = f", {len(new):,} of them new," if known else ""
@@ -50,18 +49,19 @@ def predict(
         Path, Option("--output", "-o", help=".jsonl, .csv, .xlsx, .spacy or .doccano.jsonl")
     ],
     show: Show = 0,
+    text_per: TextPer = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     gpu_id: GPU = -1,
 ) -> None:
     """Write a row for each statement of a relation, with its place in the text."""
     from ..devices import use_gpu
-    from ..files import check_not_input
     from ..workflows.prediction import predict_file
 
     use_gpu(gpu_id)
-    check_not_input(output, texts)
-    found = predict_file(model, texts, output, show=show, jobs=jobs, scheduler=scheduler)
+    found = predict_file(
+        model, texts, output, show=show, text_per=text_per, jobs=jobs, scheduler=scheduler
+    )
     typer.echo(f"Wrote {found.total:,} relations to {output}. {found.why_nothing}".rstrip())
     for _, head, label, tail, score, sentence, _ in found.surest:
         _print(head.full_name, label, tail.full_name, score, sentence)

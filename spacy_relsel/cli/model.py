@@ -33,7 +33,9 @@ class Selector(str, Enum):
 Model = Annotated[str, Argument(help="A trained pipeline: its folder, or its installed name.")]
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 RecipeOption = Annotated[Recipe, Option(help="Ours, or Feng et al.'s as published.")]
-Judgments = Annotated[Path | None, Option(help="Verdicts on some rows: id and correct.")]
+Judgments = Annotated[
+    list[Path] | None, Option(help="Verdicts on some rows, such as suspects.csv. Repeatable.")
+]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="The same seed gives the same model.")]
 Settings = Annotated[
     list[str] | None,
@@ -123,11 +125,12 @@ def evaluate(
     """Score a pipeline on a labelled corpus, overall and by label."""
     from ..corpus.language import load_language
     from ..devices import use_gpu
-    from ..files import check_not_input, write_lines
+    from ..files import check_json_name, check_not_input, write_lines
     from ..workflows import evaluation
 
     if output is not None:
         check_not_input(output, corpus)
+        check_json_name(output)
     use_gpu(gpu_id)
     scores = evaluation.evaluate(load_language("", model), corpus, given_entities=not from_text)
     _print_scores(scores)
@@ -148,10 +151,15 @@ def clean(
     settings: Settings = None,
 ) -> None:
     """Write a corpus again without its wrong labels, for use with any model."""
-    from ..workflows.cleaning import clean_corpus
+    from ..workflows.cleaning import MISSING, clean_corpus
 
     overrides = _overrides(settings, seed, lang, reader, judgments=judgments, phrases=phrases)
-    kept, rows = clean_corpus(corpus, output, recipe=recipe.value, overrides=overrides)
+    kept, rows, missing, summaries = clean_corpus(
+        corpus, output, recipe=recipe.value, overrides=overrides
+    )
+    _print_labels(summaries)
+    if missing:
+        typer.echo(f"{output / MISSING} has {missing:,} pairs that seem to lack a label.")
     typer.echo(f"Kept {kept:,} of {rows:,} positive rows. Open {output / 'report.html'}.")
 
 
@@ -160,7 +168,9 @@ def _overrides(
 ) -> dict[str, Any]:
     overrides: dict[str, Any] = {"system.seed": seed, "nlp.lang": lang}
     overrides |= {} if reader == "auto" else {"reader": unless_none(reader)}
-    overrides |= {f"paths.{name}": str(path) for name, path in paths.items() if path}
+    for name, path in paths.items():
+        if path:
+            overrides[f"paths.{name}"] = [*map(str, path)] if isinstance(path, list) else str(path)
     for setting in settings or ():
         key, equals, value = setting.partition("=")
         if not equals:

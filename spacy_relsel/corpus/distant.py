@@ -18,6 +18,7 @@ from ..entities.merging import as_spans, merge
 from ..entities.ner import Found
 from ..entities.references import link_references
 from ..errors import InputError
+from ..files import check_not_input
 from ..jobs import load_once, run_jobs
 from ..pretrained import AUTO
 from ..relation import NA, Mention, Record, describe, get_mentions, get_records, set_records
@@ -125,7 +126,7 @@ def label_passage(
         labelled = make_doc(nlp.vocab, part, mentions, sentence=True)
         if recognised_types and passage.recognised is None:  # so it may hold further names
             labelled.set_ents(list(labelled.ents), default="missing")
-        label_doc(labelled, facts, f"{passage.id}:{number}")
+        label_doc(labelled, facts, f"{passage.id}:s{number}")
         tally.sentences += 1
         tally.rows.update(record[2] for record in get_records(labelled))
         yield labelled
@@ -140,17 +141,19 @@ def label_files(
     lang: str = "en",
     ner: str | None = AUTO,
     symmetric: Collection[str] = (),
+    text_per: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Tally:
     """From files to a file: survey a sample of the texts, then stream them all through workers."""
     texts, facts, output = Path(texts), Path(facts), Path(output)
+    check_not_input(output, texts, facts)
     format, table = output_format(output, format), Facts(read_facts(facts), symmetric)
     if unknown := [label for label in symmetric if label not in table.counts]:
         raise InputError(f'{facts}: has no relation "{unknown[0]}" to be symmetric.')
 
     def passages() -> Iterator[Text]:
-        return split_passages(read_texts(texts))
+        return split_passages(read_texts(texts, text_per))
 
     recogniser = Recogniser.choose(lang, ner)
     sample = take_sample(passages, SAMPLE)

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..files import kind_of, write_lines
+from ..files import files_within, kind_of
 from . import (
     brat,
     docbin,
@@ -31,9 +31,9 @@ from .detection import NoCorpus, detect_format
 from .entries import OnError, Source, line_entries, logger
 from .language import widen_cache
 from .passages import read_passages
-from .records import JSON, record_entries
+from .records import JSON, record_entries, write_records
 from .rows import RowFormat, read_rows
-from .tables import MissingColumns
+from .tables import TABLES, MissingColumns
 
 ROW_FORMATS = {
     "opennre": RowFormat(record_entries, opennre.parse),
@@ -75,6 +75,8 @@ def read_corpus(
     format = detect_format(source.path, labelled)
     nlp = spacy.blank("en") if nlp is None else nlp
     widen_cache(nlp)
+    if labelled and source.path.is_dir():
+        _report_other_corpora(source.path)
     if format in ROW_FORMATS:
         docs = read_rows(source, (ROW_FORMATS if labelled else PAIR_FORMATS)[format], nlp)
     elif format in PASSAGE_FORMATS:
@@ -87,6 +89,14 @@ def read_corpus(
     source.report(labels=labelled)
     if doc is None:
         raise InputError(f"{path}: has no usable rows.")
+
+
+def _report_other_corpora(folder: Path) -> None:
+    if others := [file.name for file in files_within(folder) if kind_of(file) in (*JSON, *TABLES)]:
+        names = ", ".join(others[:10])
+        logger.warning(
+            "%s: only .spacy or .ann files are read from a folder, not %s", folder, names
+        )
 
 
 def write_corpus(docs: Iterable[Doc], path: str | Path, format: str | None = None) -> None:
@@ -120,7 +130,7 @@ def write_parts(parts: Iterable[Any], path: Path, format: str) -> None:
     if format == "spacy":
         docbin.write(path, parts)
     else:
-        write_lines(path, (lines for part in parts for lines in part))
+        write_records(path, (lines for part in parts for lines in part))
 
 
 def output_format(path: Path, format: str | None = None) -> str:

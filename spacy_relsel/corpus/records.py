@@ -58,6 +58,18 @@ def as_record(entry: Entry) -> dict[str, Any]:
     return entry.value
 
 
+def write_records(path: Path, lines: Iterable[str]) -> None:
+    """Write JSON lines, or one array if the name ends in .json. An item may hold several lines."""
+
+    def array() -> Iterator[str]:
+        records = (record for item in lines for record in item.split("\n") if record)
+        yield "["
+        yield from (f"{',' * bool(i)}\n{record}" for i, record in enumerate(records))
+        yield "\n]\n"
+
+    write_lines(path, array() if kind_of(path) == ".json" else lines)
+
+
 def rewrite(
     path: Path, out_path: Path, entries: Iterable[Entry], edits: Mapping[str, dict[str, Any] | None]
 ) -> None:

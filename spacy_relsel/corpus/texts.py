@@ -39,14 +39,22 @@ def read_texts(path: str | Path, per: str | None = None) -> Iterator[tuple[str, 
     """
     path = Path(path)
     found = False
-    for text_id, text in read_files(text_files(path) if path.is_dir() else [path], path, per):
+    for text_id, text in _read_files(_text_files(path) if path.is_dir() else [path], path, per):
         found = found or bool(text.strip())
         yield text_id, text
     if not found:
         raise InputError(f"{path}: holds no text.")
 
 
-def read_files(
+def texts_beside_corpus(folder: Path, per: str | None = None) -> Iterator[tuple[str, str]]:
+    """The raw texts in a folder of .spacy or brat files. Those that brat has labelled are none."""
+    files = _text_files(folder, also=(".spacy", ".ann"))
+    labelled = {file.with_suffix(".txt") for file in files if file.suffix == ".ann"}
+    raw = (file for file in files if kind_of(file) in SUFFIXES and file not in labelled)
+    return _read_files(raw, folder, per)
+
+
+def _read_files(
     files: Iterable[Path], root: Path, per: str | None = None
 ) -> Iterator[tuple[str, str]]:
     """`read_texts` for some files of the folder `root`."""
@@ -58,7 +66,7 @@ def read_files(
             yield text_id or f"{prefix}{place}", compose(text)
 
 
-def text_files(folder: Path, also: Collection[str] = ()) -> list[Path]:
+def _text_files(folder: Path, also: Collection[str] = ()) -> list[Path]:
     """The files of texts, and those whose suffixes are `also` wanted. The others are reported."""
     files, kinds = files_within(folder), (*SUFFIXES, *also)
     if others := [file.name for file in files if kind_of(file) not in kinds]:

@@ -95,7 +95,7 @@ class RelationSelector(RelationPipe):
         *,
         nlp: Language | None = None,
         labels: Sequence[str] | None = None,
-        judgments: str | None = None,
+        judgments: str | list[str] | None = None,
         phrases: str | None = None,
         triples: str | None = None,
     ) -> None:
@@ -120,7 +120,7 @@ class RelationSelector(RelationPipe):
     def inform(
         self,
         *,
-        judgments: str | None = None,
+        judgments: str | list[str] | None = None,
         phrases: str | None = None,
         triples: str | None = None,
     ) -> None:
@@ -128,15 +128,20 @@ class RelationSelector(RelationPipe):
         if phrases is not None:
             self.run.phrases = read_phrases(Path(phrases))
         if judgments is not None:
-            self.run.judgments = read_judgments(Path(judgments))
+            self.run.judgments = read_judgments(judgments)
         if triples is not None:
             facts = [list(map(entity_key, triple)) for triple in read_triples(triples)]
             self.run.facts = np.array(facts, dtype="uint64")
 
     def enter(self, examples: Iterable[Example]) -> list[int]:
         """Add examples to those that the selector judges, and return their numbers."""
+
+        def judged(example: Example) -> Example:
+            self.run.judgments.find_in(example.reference)
+            return example
+
         before = len(self.run.corpus)
-        numbers = self.run.corpus.enter(examples)
+        numbers = self.run.corpus.enter(map(judged, examples))
         if len(self.run.corpus) > before:
             self.cfg.update(format=FORMAT, argument_types=self.argument_types.to_dict())
             self._allowed.clear()

@@ -51,7 +51,7 @@ class TrainingRun:
     reader_name: str | None
     rare_label_share: float
 
-    judgments: Judgments = field(default_factory=dict)
+    judgments: Judgments = field(default_factory=Judgments)
     phrases: Phrases = field(default_factory=dict)
     facts: np.ndarray | None = None
     cores: int | None = None
@@ -204,15 +204,9 @@ class TrainingRun:
         verdicts = np.full(len(self.corpus.rows), np.nan)
         if not self.judgments:
             return verdicts
-        unused = set(self.judgments)
         for row, (_, label, ids) in enumerate(self.corpus.rows):
-            for key in ((row_id, named) for row_id in ids for named in ("", label)):
-                verdicts[row] = self.judgments.get(key, verdicts[row])
-                unused.discard(key)
-        if len(unused) == len(self.judgments):
-            raise InputError(f'No judgment names a positive training row: "{min(unused)[0]}"?')
-        if unused:
-            logger.warning(
-                '%d judgments, such as "%s", name no positive row.', len(unused), min(unused)[0]
-            )
+            for row_id in ids:
+                if (verdict := self.judgments.get(row_id, label)) is not None:
+                    verdicts[row] = verdict
+        self.judgments.report()
         return verdicts

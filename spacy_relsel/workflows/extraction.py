@@ -13,8 +13,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.training.batchers import minibatch_by_words
 from tqdm import tqdm
 
-from ..corpus import is_corpus, read_corpus, read_texts
+from ..corpus import docbin, is_corpus, read_corpus, read_texts
 from ..corpus.language import load_language
+from ..corpus.texts import texts_beside_corpus
 from ..errors import InputError
 from ..jobs import load_once, run_jobs
 from ..pipeline.annotation import annotate, relation_pipe, relation_pipes
@@ -36,8 +37,10 @@ class Extraction(Generic[Part]):
     finish: Finish[Part]
     jobs: int = 1
     scheduler: str | None = None
+    text_per: str | None = None  # as for `read_texts`
 
     def __post_init__(self) -> None:
+        self.source = Path(self.source)
         self.nlp = load_language("", self.model)
         relation_pipe(self.nlp)
         self.counts: Counter[str] = Counter()
@@ -68,20 +71,24 @@ class Extraction(Generic[Part]):
             f"{pairs:,} pairs of names have fitting types, but no sentence states any of {labels}."
         )
 
-    def _batches(self) -> Iterable[Sequence[Any]]:
-        if is_corpus(self.source, labelled=False):
+    def _batches(self) -> Iterator[Sequence[Any]]:
+        """A folder may hold both Docs and raw texts."""
+        has_docs = is_corpus(self.source, labelled=False)
+        if has_docs:
             docs = read_corpus(self.source, self.nlp, labelled=False)
-            return minibatch_by_words(docs, BATCH // CHARACTERS_IN_A_TOKEN)
-        return minibatch_by_words(read_texts(self.source), BATCH, get_length=lambda t: len(t[1]))
+            yield from minibatch_by_words(docs, BATCH // CHARACTERS_IN_A_TOKEN)
+        if self.source.is_dir() or not has_docs:
+            texts = (texts_beside_corpus if has_docs else read_texts)(self.source, self.text_per)
+            yield from minibatch_by_words(texts, BATCH, get_length=lambda text: len(text[1]))
 
 
 def _pack(batch: Sequence[Any]) -> Any:
-    return DocBin(store_user_data=True, docs=batch) if isinstance(batch[0], Doc) else batch
+    return docbin.pack(batch) if isinstance(batch[0], Doc) else batch
 
 
 def _in_worker(model: str, finish: Finish[Part], batch: Any) -> tuple[Part, Counter[str]]:
     nlp = load_once(load_language, "", model)
-    docs_or_texts = [*batch.get_docs(nlp.vocab)] if isinstance(batch, DocBin) else batch
+    docs_or_texts = docbin.unpack(batch, nlp.vocab) if isinstance(batch, DocBin) else batch
     return _extract(nlp, finish, docs_or_texts)
 
 

@@ -10,9 +10,9 @@ from spacy.tokens import Doc
 
 from ..corpus.entries import dump_object
 from ..corpus.facts import Facts, read_facts
-from ..corpus.records import JSON
+from ..corpus.records import JSON, write_records
 from ..corpus.tables import check_table_name, write_table
-from ..files import kind_of, write_lines
+from ..files import check_not_input, kind_of
 from ..pipeline.annotation import relation_pipes
 from .extraction import Extraction
 from .statements import Statement, get_statements
@@ -49,18 +49,21 @@ class Findings(NamedTuple):
 
 def find_facts(
     model: str,
-    texts: Path,
-    output: Path,
+    texts: str | Path,
+    output: str | Path,
     *,
-    known: Path | None = None,
+    known: str | Path | None = None,
+    text_per: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Findings:
     """Write the facts as a table or as JSON lines. Those in the table `known` are marked."""
+    texts, output = Path(texts), Path(output)
+    check_not_input(output, texts, *([Path(known)] if known else []))
     if kind_of(output) not in JSON:
         check_table_name(output)
     table = None if known is None else Facts(read_facts(known))
-    extraction = Extraction(model, texts, _statements, jobs, scheduler)
+    extraction = Extraction(model, texts, _statements, jobs, scheduler, text_per)
     pipes = relation_pipes(extraction.nlp)
     both_ways = {x for pipe in pipes for x in (*pipe.symmetric, *pipe.cfg.get("both_ways", ()))}
     facts = add_up((statement for batch in extraction for statement in batch), both_ways)
@@ -70,7 +73,7 @@ def find_facts(
 
     rows = [_row(fact) for fact in facts]
     if kind_of(output) in JSON:
-        write_lines(output, map(dump_object, rows))
+        write_records(output, map(dump_object, rows))
     else:
         columns = ["head", "relation", "tail", "confidence", "count", *["known"] * bool(table)]
         columns += [f"{name}_{i + 1}" for i in range(EVIDENCE) for name in ("sentence", "text")]

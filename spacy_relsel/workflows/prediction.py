@@ -11,8 +11,9 @@ from spacy.tokens import Doc
 
 from ..corpus.entries import dump_object
 from ..corpus.formats import encode, output_format, write_parts
+from ..corpus.records import write_records
 from ..corpus.tables import TABLES, write_table
-from ..files import kind_of, write_lines
+from ..files import check_not_input, kind_of
 from .extraction import Extraction
 from .statements import Argument, Statement, get_statements
 
@@ -31,16 +32,19 @@ class Predictions(NamedTuple):
 
 def predict_file(
     model: str,
-    source: Path,
-    output: Path,
+    source: str | Path,
+    output: str | Path,
     *,
     show: int = 0,
+    text_per: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Predictions:
     """Write the relations in the format that the output's name says, and keep the `show` surest."""
+    source, output = Path(source), Path(output)
+    check_not_input(output, source)
     format = "table" if kind_of(output) in TABLES else output_format(output)
-    extraction = Extraction(model, source, partial(_finish, format), jobs, scheduler)
+    extraction = Extraction(model, source, partial(_finish, format), jobs, scheduler, text_per)
     surest: list[Statement] = []
 
     def parts() -> Iterator[Any]:
@@ -51,7 +55,7 @@ def predict_file(
     if format == "table":
         write_table(output, COLUMNS, (_cells(each) for part in parts() for each in part))
     elif format == "opennre":
-        write_lines(output, (dump_object(_row(each)) for part in parts() for each in part))
+        write_records(output, (dump_object(_row(each)) for part in parts() for each in part))
     else:
         write_parts(parts(), output, format)
     count = extraction.counts["relations"]

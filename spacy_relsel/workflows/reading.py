@@ -49,6 +49,7 @@ def label_by_reading(
     ner: str | None = AUTO,
     reader: str = AUTO,
     questions: int = QUESTIONS,
+    text_per: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Tally:
@@ -57,7 +58,7 @@ def label_by_reading(
     asked = Reader(Reader.name_for(lang, reader), scheduler=scheduler)
     budget = int(questions / asked.cost()) // sum(map(len, wordings.values()))
     tally = Tally()
-    docs = _sentences_with_names(texts, lang, ner, jobs, scheduler, tally)
+    docs = _sentences_with_names(texts, text_per, lang, ner, jobs, scheduler, tally)
     proposals = [
         Proposal(doc, m, SentencePairs()(doc, m)) for doc in docs for m in [get_mentions(doc)]
     ]
@@ -92,12 +93,18 @@ def label_by_reading(
 
 
 def _sentences_with_names(
-    texts: Path, lang: str, ner: str | None, jobs: int, scheduler: str | None, tally: Tally
+    texts: Path,
+    text_per: str | None,
+    lang: str,
+    ner: str | None,
+    jobs: int,
+    scheduler: str | None,
+    tally: Tally,
 ) -> list[Doc]:
     recogniser = Recogniser.choose(lang, ner)
     if recogniser is None:
         raise InputError("Without a table, names come from an NER. Name a spaCy pipeline in --ner.")
-    sample = take_sample(lambda: split_passages(read_texts(texts)), SAMPLE)
+    sample = take_sample(lambda: split_passages(read_texts(texts, text_per)), SAMPLE)
     size = SAMPLE if recogniser.is_spacy else RECOGNISED
     recognised = recognise_sample(sample, recogniser, size, jobs, scheduler)
     passages = [Passage(*sample[number], found) for number, found in recognised.items()]

@@ -128,10 +128,10 @@ def test_judgment_rounds_ask_about_the_least_sure_rows(label, corpus, jsonl, tmp
     kept, rejected = lines("out.jsonl")
     jsonl(tmp_path / "in.jsonl", [kept, rejected | {"relations": []}])
     label("pull", "--file", "in.jsonl", "--confirmed")
-    assert read_judgments(Path("rounds/judgments.jsonl")) == {
-        (rows[1].id, rows[1].label): True,
-        (rows[3].id, rows[3].label): False,
-    }
+    judgments = read_judgments("rounds/judgments.jsonl")
+    for doc in read_corpus("distant.jsonl"):
+        judgments.find_in(doc)
+    assert [judgments.get(row.id, row.label) for row in rows[:4]] == [None, True, None, False]
     jsonl(tmp_path / "newer.jsonl", [selection[2] | {"score": 0.5}])
     label("push", "--file", "next.jsonl", "--size", 1, "--selection", "newer.jsonl")
     assert lines("next.jsonl")[0]["relations"][0]["row_id"] == rows[2].id

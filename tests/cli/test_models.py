@@ -136,10 +136,6 @@ def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files,
     assert page.locator(".bag mark").all_inner_texts() == [suspects[0]["head"], suspects[0]["tail"]]
     assert hostile in page.inner_text(".bag")
 
-    (out / "suspects.csv").write_text(f"id;correct\n{suspects[0]['id']};yes\n")
-    with pytest.raises(InputError, match="verdicts would be lost"):
-        relsel("clean", tmp_path / "in.jsonl", "-o", out)
-
 
 def test_mistakes_are_named_and_nothing_is_lost(relsel, world, model_dir, corpus_files, tmp_path):
     corpus, model = corpus_files[0], shutil.copytree(model_dir, tmp_path / "model")
