@@ -114,9 +114,8 @@ def python():
     return run
 
 
-@pytest.fixture
-def page():
-    """A page of headless Chromium. A script's error fails the test."""
+@pytest.fixture(scope="module")
+def browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium")
     quiet = ["background-networking", "component-update", "sync", "quic"]
@@ -124,8 +123,15 @@ def page():
         browser = playwright.chromium.launch(
             executable_path=chromium, args=[f"--disable-{name}" for name in quiet]
         )
-        page, errors = browser.new_page(viewport={"width": 1400, "height": 900}), []
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page of headless Chromium. A script's error fails the test."""
+    page, errors = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
     assert not errors

@@ -122,7 +122,7 @@ def _lay_out(passage: Span, relations: list[Relation]) -> list[Line]:
     def mark(mention: Span) -> tuple[int, float]:
         """Box the mention in each line that it touches. Its arcs stand on the first box."""
         start, end = mention.start_char - passage.start_char, mention.end_char - passage.start_char
-        feet = []
+        feet: list[tuple[int, float]] = []
         for number in range(bisect_right(starts, start) - 1, bisect_right(starts, end - 1)):
             line, indent = lines[number], x_of[starts[number]]
             box = Box(max(x_of[start] - indent, 0), min(x_of[end] - indent, line.width), "")

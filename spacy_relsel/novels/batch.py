@@ -1,32 +1,28 @@
 """Books in, folders of results out: in parallel, and only what has changed."""
 
-import gc
 import hashlib
-import json
-from collections import Counter
+import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
-from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpus.tables import write_table
-from ..errors import InputError, check_format
-from ..files import check_output_folder, compose, replacing
+from ..errors import InputError
+from ..files import check_output_folder, chosen_encoding, compose, decode
 from ..jobs import load_once, run_jobs
+from ..saving import digest
 from . import MODEL, check_model, load
-from .books import find_books, read_book
-from .characters.character import get_characters
-from .characters.corrections import read_corrections, write_characters
-from .network import build_network, get_statements
-from .outputs import TYPES, write_gexf, write_relations, write_report
-from .reading import read
+from .books import Book, find_books, read_book
+from .characters.corrections import Corrections, read_corrections
+from .german.language import check_german
+from .workbench.analysis import Analysis
+from .workbench.extraction import analyse
+from .workbench.folder import EDITS, RECORD, TABLE, Folder
+from .workbench.measures import Networks
+from .workbench.replay import Replay
 
-FORMAT = 1
-RECORD = ".relsel-novel.json"  # marks a folder as ours; a book's also says what it was made from
-TABLE = "characters.csv"
-_COLUMNS = ["title", "words", "chapters", "characters", "statements", "edges", *TYPES.values()]
+logger = logging.getLogger("spacy_relsel")
 
 
 class Outcome(NamedTuple):
@@ -35,51 +31,95 @@ class Outcome(NamedTuple):
     message: str
 
 
+@dataclass(frozen=True)
+class _Options:
+    """The files that guide the reading, by their full paths. A book's record keeps them."""
+
+    model: str | None = None
+    characters: str | None = None
+    summary: str | None = None
+
+    def table(self, folder: Folder) -> Path | None:
+        if self.characters:
+            return Path(self.characters)
+        return folder.path / TABLE if folder.is_hers(TABLE) else None
+
+
 def analyse_books(
     paths: Iterable[Path],
     output: Path,
     *,
     model: Path | None = None,
     characters: Path | None = None,
+    summary: Path | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Iterator[Outcome]:
-    """Write `output/<stem>/` for each book, and at the end `output/books.csv`."""
-    books = find_books(paths, skip=output)
+    """Write `output/<stem>/` for each book, and at the end `books.csv` and `index.html`."""
+    books, output = find_books(map(Path, paths), skip=Path(output)), Path(output)
     _check_stems(books)
     check_output_folder(output, RECORD)
+    if "source" in Folder(output).record:
+        raise InputError(f"{output}: is one book's folder. Name the folder above it.")
     if model:
-        check_model(model)
+        check_model(Path(model))
     if characters:
         read_corrections(characters)  # A mistake in it should be reported once, and now.
-    program = [*_files(Path(__file__).parent), *(_files(model) if model else [])]
-    job = _Job(
-        output.resolve(),
-        model and model.resolve(),
-        characters and characters.resolve(),
-        f"{version('spacy-relsel')} {_digest(program)}",
+    if summary and len(books) > 1:
+        raise InputError(f"A summary is of one book, but {len(books)} books were named.")
+    options = _Options(
+        *(str(Path(p).resolve()) if p else None for p in (model, characters, summary))
     )
-    _write_record(output, {})
-    failed = []
+    job = _Job(output.resolve(), options, _program(options))
+    Folder(output).note()
+    errors = {}
     results = run_jobs(job, [book.absolute() for book in books], min(jobs, len(books)), scheduler)
     for book, (status, message) in zip(books, results, strict=True):
         if status == "failed":
-            failed.append([book.stem, *[""] * len(_COLUMNS), message])
+            errors[book.stem] = message
         yield Outcome(book, status, message)
-    _write_overview(output, failed)
+    overview = Folder(output)
+    with overview.lock:
+        overview.write_overview(errors)
+
+
+def prepare_review(folder: Folder) -> None:
+    """Read the book again if 0.1.0 wrote its folder, or its table of corrections has changed."""
+    record = folder.record
+    options = _Options(**record.get("options", {}))
+    table = options.table(folder)
+    if folder.has_analysis():
+        if (table and not table.exists()) or record.get("table") == (table and digest(table)):
+            return
+        book = folder.read_analysis().book
+    else:
+        book = _book_of_first_release(folder)
+    logger.info("Reading %s again.", book.title)
+    analysis = _analyse(book, options, read_corrections(table) if table else None)
+    folder.note(made_from=None, edits=None)
+    folder.write_analysis(analysis)
+    folder.note(table=table and digest(table))
+
+
+def _book_of_first_release(folder: Folder) -> Book:
+    record = folder.record
+    _, _, had_table, *_ = record.get("made_from") or [None] * 3
+    if had_table and "options" not in record and not folder.is_hers(TABLE):
+        raise InputError(f"{folder.path}: was made with --characters. Run `relsel novel` so again.")
+    if Path(record["source"]).is_file():
+        return read_book(record["source"])
+    return read_book(folder.path / "text.txt")._replace(title=record["row"]["title"])
 
 
 @dataclass(frozen=True)
 class _Job:
     output: Path
-    model: Path | None
-    characters: Path | None
+    options: _Options
     program: str  # changes whenever the code or the model does
 
     def __call__(self, path: Path) -> tuple[str, str]:
-        gc.disable()  # A book makes many small objects and next to no garbage: a fifth faster.
         try:
-            return self._update(path, self.output / path.stem)
+            return self._update(path, Folder(self.output / path.stem))
         except _ModelError:
             raise
         except InputError as error:
@@ -88,73 +128,56 @@ class _Job:
             return "failed", f"{error.filename or path}: {error.strerror}"
         except Exception as error:  # a bug, but the other books may well be spared by it
             return "failed", f"{path}: unexpected {error!r}"
-        finally:
-            gc.enable()
 
-    def _update(self, path: Path, folder: Path) -> tuple[str, str]:
-        check_output_folder(folder, RECORD)
-        old, table, content = _read_record(folder), folder / TABLE, _digest([path])
-        other = Path(old.get("source", path))
-        if other.is_file() and not other.samefile(path) and _digest([other]) != content:
-            raise InputError(f"{folder}: holds the results for {other}. Name another --output.")
-        tables = old.get("tables", {})  # the digest of each table as we wrote it
-        corrections = self.characters or (table if _is_edited(table, tables) else None)
-        made_from = [content, self.program, corrections and _digest([corrections])]
-        complete = all((folder / name).exists() for name in old.get("files", []))
-        if complete and old.get("made_from") == made_from:
-            return "unchanged", _summary(old["row"])
+    def _update(self, path: Path, folder: Folder) -> tuple[str, str]:
+        _check_folder(folder, path)
+        table, edits = self.options.table(folder), folder.read_edits()
+        guides = [file and digest(Path(file)) for file in (table, self.options.summary)]
+        made_from = [digest(path), self.program, *guides, chosen_encoding()]
+        is_analysed = folder.record.get("made_from") == made_from and folder.has_analysis()
+        if is_analysed and folder.is_published(edits):
+            return "unchanged", _figures(folder.record["row"])
 
-        record = {"source": str(path), "tables": tables}
-        row, files, note = self._analyse(path, folder, corrections, record)
-        _write_record(folder, {**record, "made_from": made_from, "files": files, "row": row})
-        return "done", _summary(row) + note
-
-    def _analyse(
-        self, path: Path, folder: Path, table: Path | None, record: dict[str, Any]
-    ) -> tuple[dict[str, Any], list[str], str]:
-        book = read_book(path)
         corrections = read_corrections(table) if table else None
-        nlp = load_once(_load, self.model)
-        doc = read(nlp, book.text, corrections)
-        characters, statements = get_characters(doc), get_statements(doc)
-        graph = build_network(doc)
+        if is_analysed:
+            analysis = folder.read_analysis()
+        else:
+            book = read_book(path)
+            check_german(book.text, path)
+            analysis = _analyse(book, self.options, corrections)
+        folder.path.mkdir(exist_ok=True)
+        with folder.lock:
+            if not is_analysed:
+                options = asdict(self.options)
+                folder.note(source=str(path), options=options, made_from=None, edits=None)
+                folder.write_analysis(analysis)
+                folder.note(made_from=made_from, table=guides[0])
+            replay = Replay(analysis, folder.read_edits())  # She may have made more by now.
+            networks = Networks(replay.result())
+            folder.publish(networks, replay.log())
 
-        _write_record(folder, record)  # unfinished, until the files are all there
-        table_name = _free_table(folder, record["tables"], table)
-        write_characters(folder / table_name, characters)
-        record["tables"][table_name] = _digest([folder / table_name])
-        _write_record(folder, record)
-        write_relations(folder / "relations.csv", book, statements, graph)
-        write_gexf(folder / "network.gexf", book, graph)
-        write_report(folder / "report.html", book, graph)
-        with replacing(folder / "text.txt") as draft:
-            draft.write_bytes(book.text.encode())
+        message = _figures(networks.of_book)
+        if table and corrections:
+            message += f"; corrected by {table.name}{_lost_forms(analysis, corrections)}"
+        if replay.edits:
+            message += f"; corrected by {EDITS}"
+        if replay.skipped:
+            message += f" ({len(replay.skipped)} of its changes no longer fit; see the report)"
+        return "done", message
 
-        types = Counter(TYPES.get(kind) for *_, kind in graph.edges(data="main_type"))
-        named = sum(kind != "description" for _, kind in graph.nodes(data="kind"))
-        sizes = [len(book.text.split()), len(book.chapters), named, len(statements), graph.size()]
-        row = dict(
-            zip(_COLUMNS, [book.title, *sizes, *(types[t] for t in TYPES.values())], strict=True)
-        )
-        note = f"; corrected by {table.name}" if table else ""
-        if corrections:
-            forms = {form for character in characters for form in character.forms}
-            lost = [
-                f for f, name in corrections.names.items() if name and f not in forms and f != name
-            ]
-            note += (
-                f" ({len(lost)} of its forms aren't in the book, such as {lost[0]})" if lost else ""
-            )
-        return row, [table_name, "relations.csv", "network.gexf", "report.html", "text.txt"], note
+
+def _analyse(book: Book, options: _Options, corrections: Corrections | None) -> Analysis:
+    summary = options.summary and decode(Path(options.summary).read_bytes(), options.summary)
+    return analyse(load_once(_load, options.model), book, corrections, summary)
 
 
 class _ModelError(InputError):
     """No book can succeed, so the run ends."""
 
 
-def _load(model: Path | None) -> Any:
+def _load(model: str | None) -> Any:
     try:
-        nlp = load(model or MODEL)
+        nlp = load(Path(model or MODEL))
     except (OSError, ValueError) as error:
         raise _ModelError(f"{model}: can't be loaded. {error}") from None
     if not any("doc.spans" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
@@ -164,19 +187,21 @@ def _load(model: Path | None) -> Any:
     return nlp
 
 
-def _is_edited(table: Path, written: dict[str, str]) -> bool:
-    return table.exists() and _digest([table]) != written.get(table.name)
-
-
-def _free_table(folder: Path, written: dict[str, str], corrections: Path | None) -> str:
-    """The first name under which no table of the reader's would be overwritten."""
-    names = chain([TABLE, "characters-new.csv"], (f"characters-new-{n}.csv" for n in count(2)))
-    free = (name for name in names if not _is_edited(folder / name, written))
-    return next(name for name in free if (folder / name).resolve() != corrections)
-
-
-def _summary(row: dict[str, Any]) -> str:
+def _figures(row: dict[str, Any]) -> str:
     return "{characters} characters, {statements} statements, {edges} edges".format(**row)
+
+
+def _lost_forms(analysis: Analysis, corrections: Corrections) -> str:
+    forms = {form for node in analysis.nodes for form in node.forms}
+    lost = [f for f, name in corrections.names.items() if name not in ("", f) and f not in forms]
+    return f" ({len(lost)} of its forms aren't in the book, such as {lost[0]})" if lost else ""
+
+
+def _check_folder(folder: Folder, book: Path) -> None:
+    check_output_folder(folder.path, RECORD)
+    other = Path(folder.record.get("source", book))
+    if other.is_file() and not other.samefile(book) and digest(other) != digest(book):
+        raise InputError(f"{folder.path}: holds the results for {other}. Name another --output.")
 
 
 def _check_stems(books: list[Path]) -> None:
@@ -188,35 +213,10 @@ def _check_stems(books: list[Path]) -> None:
             )
 
 
-def _write_overview(output: Path, failed: list[list[Any]]) -> None:
-    """A row for each book in the folder, those of earlier runs included."""
-    records = {path.parent.name: _read_record(path.parent) for path in output.glob(f"*/{RECORD}")}
-    rows = {name: [name, *r["row"].values(), ""] for name, r in records.items() if "row" in r}
-    rows |= {row[0]: row for row in failed}
-    write_table(output / "books.csv", ["book", *_COLUMNS, "error"], [rows[n] for n in sorted(rows)])
-
-
-def _files(folder: Path) -> list[Path]:
-    return sorted(p for p in folder.rglob("*") if p.is_file() and p.parent.name != "__pycache__")
-
-
-def _digest(files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    return digest.hexdigest()
-
-
-def _read_record(folder: Path) -> dict[str, Any]:
-    if not (folder / RECORD).exists():
-        return {}
-    record = json.loads((folder / RECORD).read_bytes())
-    check_format(str(folder), record.get("format"), FORMAT)
-    return record
-
-
-def _write_record(folder: Path, record: dict[str, Any]) -> None:
-    with replacing(folder / RECORD) as draft:
-        draft.write_text(json.dumps({"format": FORMAT, **record}))
+def _program(options: _Options) -> str:
+    """A digest of the code and the model."""
+    package = Path(__file__).parents[1]
+    folders = [package / "novels", package / "display", *map(Path, filter(None, [options.model]))]
+    files = (path for folder in folders for path in sorted(folder.rglob("*")) if path.is_file())
+    digests = "".join(digest(path) for path in files if path.parent.name != "__pycache__")
+    return f"{version('spacy-relsel')} {hashlib.sha256(digests.encode()).hexdigest()}"

@@ -1,16 +1,26 @@
 import csv
+import gc
 import json
 import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import networkx as nx
 import pytest
+import requests
 import spacy
-from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 from spacy_relsel import InputError, novels
 from spacy_relsel.cli import app
 from spacy_relsel.novels import batch
+from spacy_relsel.novels.workbench.folder import Folder
+from spacy_relsel.novels.workbench.requests import Request
+from spacy_relsel.novels.workbench.review import Review
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "novel-1"
 
 STORY = """Erstes Kapitel
 
@@ -166,27 +176,112 @@ def test_a_missing_or_unfit_model_ends_the_run(book, out, tmp_path):
         run(book, out, model=tmp_path / "model")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_report_filters_searches_and_shows_evidence_offline(book, out, page):
-    run(book, out)
-    events = []
-    page.on("request", lambda request: events.append(request.url))
-    address = (out / "garten" / "report.html").as_uri()
-    page.goto(address)
-    expect(page.locator(".edge")).to_have_count(2)
+def change(folder, action, *who, **fields):
+    review = Review(Folder(folder))
+    review.change(Request(action=action, who=list(who), **fields))
+    review.close()
 
-    page.locator(".edge text", has_text="Mutter").click()
-    expect(page.locator("blockquote mark")).to_have_text(["Annas", "Mutter"] * 2)
-    expect(page.locator("#panel")).to_contain_text("<img src=x> </script> & mehr")
-    page.fill("#search", "KARL")
-    expect(page.locator(".node:not(.faded)")).to_have_text(["Karl", "Anna"])
-    page.uncheck("#unnamed")
-    page.uncheck("#types input[value=love]")
-    expect(page.locator(".edge")).to_have_text(["Mutter"])
-    with page.expect_download() as download:
-        page.click("#save")
-    assert "Luise" in download.value.path().read_text("utf-8")
-    page.evaluate("network.edges[0].confidence = 0.6")
-    page.fill("#confidence", "0.7")
-    expect(page.locator(".edge")).to_have_count(0)
-    assert events == [address]
+
+def test_edits_in_the_page_outlast_reruns_and_go_together_with_the_table(book, out):
+    run(book, out)
+    folder = out / "garten"
+    change(folder, "rename", "Karl", name="Carl")
+    change(folder, "relate", "Carl", "Luise", label="hasTeacher")
+    assert run(book, out) == ["unchanged"]
+    book.write_text(f"Vorwort\n\nEs war im Mai.\n\n{STORY}", "utf-8")
+    rename(folder / "characters.csv", "Luise", "Mama")
+    assert run(book, out) == ["done"] and ("Carl", "hasTeacher", "Mama") in edges(folder)
+    rename(folder / "characters.csv", "Carl", "Charles")
+    assert run(book, out) == ["done"] and ("Charles", "hasTeacher", "Mama") in edges(folder)
+    (folder / "characters.csv").unlink()
+    (folder / "corrections.json").unlink()
+    assert run(book, out) == ["done"] and ("Anna", "hasMother", "Luise") in edges(folder)
+    assert not any(label == "hasTeacher" for _, label, _ in edges(folder))
+    assert not (folder / "characters-new.csv").exists()
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_folder_of_the_first_release_is_carried_on(book, out, is_edited):
+    shutil.copytree(RELEASED, out)
+    table = out / "garten" / "characters.csv"
+    if is_edited:  # with a form under two names, as that release wrote it
+        rename(table, "Luise", "Mama\x01")
+        table.write_bytes(table.read_bytes() + b"Ann,f,Karl,name,1\r\n")
+    before = table.read_bytes()
+    assert run(book, out) == ["done"]
+    assert ("Anna", "hasMother", "Mama" if is_edited else "Luise") in edges(out / "garten")
+    assert (table.read_bytes() == before) == is_edited
+    assert not list(out.glob("garten/characters.yours*"))
+
+
+def test_a_summarys_claims_are_listed_until_it_is_left_out(book, out, tmp_path, relsel):
+    summary = tmp_path / "inhalt.txt"
+    summary.write_text("Luise ist Annas Mutter. Karl ist Luises Diener.", "utf-8")
+    relsel("novel", book, "--output", out, "--summary", summary)
+    claims = {row["label"]: row["borne_out"] for row in rows(out / "garten" / "summary.csv")}
+    assert claims == {"hasMother": "yes", "hasMaster": "no"}
+    assert run(book, out) == ["done"] and not (out / "garten" / "summary.csv").exists()
+
+
+def test_a_mistake_in_the_table_leaves_the_books_figures(book, out):
+    run(book, out)
+    (before,), table = rows(out / "books.csv"), out / "garten" / "characters.csv"
+    table.write_bytes(table.read_bytes().replace(b"Karl,m,Karl", b"Karl,m,Karl | Anna"))
+    assert run(book, out) == ["failed"]
+    (after,) = rows(out / "books.csv")
+    assert "Delete it in one of the two rows" in after["error"] and after | {"error": ""} == before
+
+
+def test_notes_in_the_results_are_kept(book, out):
+    run(book, out)
+    notes = (out / "garten" / "relations.csv").read_bytes().replace(b"\r\n", b",Notiz\r\n")
+    (out / "garten" / "relations.csv").write_bytes(notes)
+    book.write_text(STORY + "Ende.", "utf-8")
+    assert run(book, out) == ["done"]
+    assert (out / "garten" / "relations.yours-1.csv").read_bytes() == notes
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "His mother was in the garden, and so he also went to die there. ",
+        "Zijn moeder was in de tuin, en hij wist niet wie die man was. ",
+        "他的母亲在花园里等了他很久很久。" * 4,
+    ],
+)
+def test_a_book_in_another_language_is_refused(book, out, sentence):
+    book.write_text(sentence * 10, "utf-8")
+    (outcome,) = batch.analyse_books([book], out)
+    assert outcome.status == "failed" and "isn't in German" in outcome.message
+
+
+def test_a_book_without_a_title_page_is_called_as_it_spells_its_files_name(book, out):
+    book.write_text("Das Haus lag öde da, und der Wind pfiff.", "utf-8")
+    run(book.rename(book.with_name("das-oede_haus.txt")), out)
+    assert rows(out / "books.csv")[0]["title"] == "Das öde Haus"
+
+
+def test_the_callers_garbage_collector_is_left_alone(book, out):
+    gc.disable()
+    try:
+        assert run(book, out) == ["done"] and not gc.isenabled()
+    finally:
+        gc.enable()
+
+
+def test_review_opens_a_released_folder_without_its_book_and_saves_all_when_stopped(out):
+    shutil.copytree(RELEASED, out)
+    command = [sys.executable, "-m", "spacy_relsel", "review", out, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[1].replace("report.html", "change")
+            session = requests.Session()
+            session.trust_env = False
+            teacher = {"action": "relate", "who": ["Karl", "Luise"], "label": "hasTeacher"}
+            assert session.post(address, json=teacher).ok
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0
+    relations = edges(out / "garten")
+    assert {("Karl", "hasTeacher", "Luise"), ("Anna", "hasMother", "Luise")} <= relations
+    assert rows(out / "books.csv")[0]["professional"] == "1"

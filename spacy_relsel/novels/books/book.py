@@ -13,6 +13,7 @@ from .front import without_contents, without_page_numbers, without_title_page
 from .gutenberg import story_volumes
 from .headings import numbering
 from .layout import guess_headings
+from .naming import title_from_name
 from .typography import clean, is_fraktur
 
 _VOLUME_IN_TITLE = re.compile(r"[\s,.:;(–-]+((\w+\.? )?(Band|Bd\.|Th?eil|Vol\w*\.?)( \w+)?)\)?\.?$")
@@ -47,7 +48,8 @@ def assemble(edition: Edition, source: Path) -> Book:
         raise InputError(f"{source}: holds no text.")
     blocks, title, author = volumes[0] if len(volumes) == 1 else _joined(volumes)
     text = PARAGRAPH_BREAK.join(block.text for block in blocks if block.text and block.printed)
-    return Book(title or readable(source.stem), text, find_chapters(blocks), author)
+    title = title or title_from_name(clean(readable(source.stem)), text)
+    return Book(title, text, find_chapters(blocks), author)
 
 
 def _structured(blocks: list[Block]) -> list[Block]:

@@ -1,16 +1,18 @@
 """The table of characters, and a reader's corrections to it."""
 
+import logging
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...corpus.tables import read_table, write_table
+from ...corpus.tables import read_table
 from ...errors import InputError
-from .character import Character
+from ..books.book import clean
 
 MAX_ROWS = 100_000
 _GENDERS = {"m": "m", "f": "f", "w": "f", "p": "p", "": ""}
+
+logger = logging.getLogger("spacy_relsel")
 
 
 @dataclass
@@ -21,18 +23,14 @@ class Corrections:
     genders: dict[str, str] = field(default_factory=dict)  # by name
 
 
-def write_characters(path: Path, characters: Iterable[Character]) -> None:
-    rows = [[c.name, c.gender, " | ".join(c.forms), c.kind, len(c.mentions)] for c in characters]
-    write_table(path, ["name", "gender", "forms", "kind", "mentions"], rows)
-
-
 def read_corrections(path: str | Path) -> Corrections:
     corrections = Corrections()
-    lines: dict[str, int] = {}
+    first_rows: dict[str, tuple[int, dict[str, str]]] = {}  # by form
+    shared = set()
     for count, (line, row) in enumerate(read_table(path, ["name", "forms"], ["gender"])):
         if count == MAX_ROWS:
             raise InputError(f"{path}: has more rows than the limit of {MAX_ROWS:,}.")
-        name, gender = " ".join(row["name"].split()), _GENDERS.get(row["gender"][:1].lower())
+        name, gender = clean(row["name"]), _GENDERS.get(row["gender"][:1].lower())
         if gender is None:
             raise InputError(
                 f'{path}:{line}: the gender "{row["gender"]}" is unknown. '
@@ -40,11 +38,22 @@ def read_corrections(path: str | Path) -> Corrections:
             )
         if gender:
             corrections.genders.setdefault(name, gender)
-        for form in filter(None, (" ".join(f.split()) for f in re.split("[|\n]", row["forms"]))):
-            if corrections.names.setdefault(form, name) != name:
+        for form in filter(None, map(clean, re.split("[|\n]", row["forms"]))):
+            first_line, first_row = first_rows.setdefault(form, (line, row))
+            if corrections.names.setdefault(form, name) == name:
+                continue
+            if not (_is_of_first_release(row) and _is_of_first_release(first_row)):
                 raise InputError(
                     f'{path}:{line}: "{form}" is also a form of "{corrections.names[form]}" in '
-                    f"line {lines[form]}. Delete it in one of the two rows."
+                    f"line {first_line}. Delete it in one of the two rows."
                 )
-            lines.setdefault(form, line)
+            shared.add(form)
+    for form in sorted(shared):
+        logger.warning('%s: "%s" stands in two rows, so the model decides who it is.', path, form)
+        del corrections.names[form]
     return corrections
+
+
+def _is_of_first_release(row: dict[str, str]) -> bool:
+    """Whether 0.1.0 wrote the row. It listed a form that two characters go by under both."""
+    return bool(row.get("mentions")) and "edited" not in row
