@@ -1,6 +1,5 @@
 """`relsel clean`: the kept rows, the suspects, and a page that shows the selector's decisions."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from ..corpus import filter_corpus, read_corpus
 from ..corpus.judgments import EARLIER, SUSPECTS, Judgments, read_judgments, read_verdicts, row_key
 from ..corpus.language import load_language
 from ..corpus.tables import write_table
-from ..display.page import write_page
+from ..display.selection import write_report
 from ..errors import InputError
 from ..files import check_output_folder, kind_of, readable
 from ..models.proposals import Passage
@@ -85,8 +84,7 @@ def clean_corpus(
         _write_missing(draft / MISSING, missing)
         if judgments:
             judgments.write(draft / EARLIER)
-        data = {**_bags(decisions), "episodes": pipe.run.episodes}
-        write_page("selection.html", draft / REPORT, corpus=readable(corpus.name), data=data)
+        write_report(draft / REPORT, readable(corpus.name), pipe.run, docs)
     return Cleaned(len(decisions) - len(suspects), len(decisions), len(missing), pipe.run.summary())
 
 
@@ -144,26 +142,3 @@ def _decisions(docs: Sequence[Doc], selection: Sequence[dict[str, Any]]) -> Iter
                 tail=(tail[0] - start, tail[1] - start, tail[2], tail[3]),
                 text=text[start : max(head[1], tail[1]) + CONTEXT],
             )
-
-
-def _bags(decisions: Sequence[Decision]) -> dict[str, Any]:
-    """The page's data: each text once, and each bag with its rows, the largest first."""
-    texts: dict[str, int] = {}
-    bags: dict[tuple[str, ...], list[Decision]] = defaultdict(list)
-    for each in decisions:
-        names = (mention[3] or each.name(mention) for mention in (each.head, each.tail))
-        bags[(*map(str.casefold, names), each.label)].append(each)
-    listed = [
-        {
-            "head": rows[0].name(rows[0].head),
-            "tail": rows[0].name(rows[0].tail),
-            "label": rows[0].label,
-            "rows": [
-                [texts.setdefault(r.text, len(texts)), *r.head[:2], *r.tail[:2]]
-                + [int(r.keep), round(r.score, 2), r.suggestion]
-                for r in rows
-            ],
-        }
-        for rows in sorted(bags.values(), key=len, reverse=True)
-    ]
-    return {"bags": listed, "texts": list(texts)}

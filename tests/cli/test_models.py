@@ -130,11 +130,16 @@ def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files,
 
     page.goto((out / "report.html").as_uri())
     assert page.locator("#curves polyline").count() == 3
-    page.select_option("#kind", "dropped")
-    assert page.inner_text("#count").startswith(f"{len(dropped)} of")
+    assert page.inner_text("#count") == f"{len(dropped)} listed."
     page.fill("#search", suspects[0]["head"])
-    assert page.locator(".bag mark").all_inner_texts() == [suspects[0]["head"], suspects[0]["tail"]]
-    assert hostile in page.inner_text(".bag")
+    assert page.locator(".row mark").all_inner_texts() == [suspects[0]["head"], suspects[0]["tail"]]
+    assert hostile in page.inner_text(".row")
+    assert "The wording is unlike" in page.inner_text(".reason")
+    page.click(".row >> text=Yes")
+    with page.expect_download() as download:
+        page.click("#save")
+    saved = json.loads(download.value.path().read_text())
+    assert (saved["key"], saved["correct"]) == (suspects[0]["key"], True)
 
 
 def test_mistakes_are_named_and_nothing_is_lost(relsel, world, model_dir, corpus_files, tmp_path):
