@@ -67,12 +67,6 @@ def is_edited(path: Path) -> bool:
     return path.is_file() and digest(path) != _Ledger(path.parent).files.get(path.name)
 
 
-def set_aside_copies(path: Path) -> list[Path]:
-    """The user's earlier versions of an output, the oldest first."""
-    numbered = (_aside(path, number) for number in range(1, len([*path.parent.glob("*")]) + 1))
-    return [copy for copy in numbered if copy.is_file()]
-
-
 def digest(path: Path) -> str:
     checksum = hashlib.sha256()
     with path.open("rb") as file:

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from spacy_relsel.files import write_lines
-from spacy_relsel.saving import discard, is_edited, replacing, set_aside_copies
+from spacy_relsel.saving import discard, is_edited, replacing
 
 
 def contents(folder):
@@ -28,7 +28,7 @@ def test_our_own_output_is_replaced_and_an_edited_one_is_kept(tmp_path):
         assert is_edited(path)
         write_lines(path, ["new"])
     assert path.read_text() == "new"
-    assert [(copy.name, copy.read_text()) for copy in set_aside_copies(path)] == [
+    assert [(copy.name, copy.read_text()) for copy in sorted(tmp_path.glob("*.yours-*"))] == [
         ("a.yours-1.doccano.jsonl", "note 1"),
         ("a.yours-2.doccano.jsonl", "note 2"),
     ]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import sys
 import threading
@@ -14,6 +15,7 @@ import spacy
 import srsly
 
 from spacy_relsel import read_corpus
+from spacy_relsel.cli import unquoted
 
 ROOT = Path(__file__).parents[1]
 
@@ -37,6 +39,16 @@ def test_train_goes_from_texts_and_facts_to_a_model_and_skips_finished_steps(pro
     doc = spacy.load(folder / "training" / "model")("Marie Curie was born in Warsaw.")
     assert [(r.head.text, r.label) for r in doc._.relations] == [("Marie Curie", "born_in")]
     assert command("run", "train").count("Skipping") == 4
+
+
+def test_no_script_hands_on_its_quotes_on_windows():
+    """There, weasel splits a script without taking its quotes away, and only `relsel` does that."""
+    commands = srsly.read_yaml(ROOT / "project.yml")["commands"]
+    for script in (script for command in commands for script in command["script"]):
+        arguments = shlex.split(script, posix=False)
+        if arguments[:3] == ["python", "-m", "spacy_relsel"]:
+            arguments = list(map(unquoted, arguments))
+        assert arguments == shlex.split(script)
 
 
 def test_nyt10m_is_an_optional_download(project, tmp_path):

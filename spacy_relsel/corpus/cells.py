@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
@@ -129,7 +130,9 @@ def _workbook(path: Path, **options: bool) -> Any:
         data.name = str(path)
         open_zip(data)
     try:
-        return load_workbook(data, **options)
+        with warnings.catch_warnings():  # about styles and other things that we don't read
+            warnings.simplefilter("ignore", UserWarning)
+            return load_workbook(data, **options)
     except (KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a readable xlsx workbook ({error}).") from None
 

@@ -72,7 +72,7 @@ def clean_corpus(
     selection = list(pipe.selection())
     decisions = list(_decisions(docs, selection))
     suspects = sorted((each for each in decisions if not each.keep), key=lambda each: each.score)
-    missing = sorted(pipe.run.missing(), key=lambda each: -each[2])
+    missing = sorted(pipe.run.missing(), key=lambda each: each[1])
     for doc in docs:
         judgments.find_in(doc)
 
@@ -118,14 +118,14 @@ def _write_suspects(
 def _write_missing(path: Path, missing: Sequence[tuple[Passage, str, float]]) -> None:
     """A table that is itself a corpus, so that the rows which are right can be added to one."""
     rows = []
-    for passage, label, probability in missing:
+    for passage, label, _ in missing:
         start = max(passage.start, min(passage.head[0], passage.tail[0]) - LONGEST_SIDE)
         end = min(passage.end, max(passage.head[1], passage.tail[1]) + LONGEST_SIDE)
         sentence = passage.text[start:end].lstrip()
         offsets = (mention[0] - end + len(sentence) for mention in (passage.head, passage.tail))
         head, tail = passage.names
-        rows.append([round(probability, 4), head, label, tail, sentence, *offsets])
-    columns = ["score", "head", "relation", "tail", "sentence", "head_start", "tail_start"]
+        rows.append([head, label, tail, sentence, *offsets])
+    columns = ["head", "relation", "tail", "sentence", "head_start", "tail_start"]
     write_table(path, columns, rows)
 
 

@@ -104,7 +104,7 @@ def test_verdicts_follow_their_sentence_when_lines_move(tmp_path):
 def test_what_the_selector_finds_missing_is_written_as_a_corpus(
     relsel, world, tmp_path, monkeypatch
 ):
-    def missing(run):  # Only a reader adds labels, and the real one is slow.
+    def missing(run):  # So that the test doesn't hang on what a tiny corpus teaches.
         return [
             (passage, "founder", 0.9)
             for passage in run.corpus.passages
