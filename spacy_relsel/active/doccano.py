@@ -26,7 +26,7 @@ PAGE = 100
 TIMEOUT = 30  # seconds
 LOOPBACK = "127.0.0.1", "localhost", "::1"
 
-Example = dict[str, Any]  # as the server lists it
+Example = User = dict[str, Any]  # as the server lists them
 
 logger = logging.getLogger(__name__)
 
@@ -96,7 +96,7 @@ class _Checked(HTTPAdapter):
 
 class Server:
     def __init__(self, login: Login) -> None:
-        self.url = login.url
+        self.url, self.is_own = login.url, login.is_own
         self.client = DoccanoClient(login.url)
         session = self.client.client_session
         session.trust_env = urlsplit(login.url).hostname not in LOOPBACK  # no proxy for those
@@ -112,6 +112,9 @@ class Server:
         url = f"{self.client.api_url}/{path}"
         return self.client.client_session.get(url, params=parameters).json()
 
+    def post(self, path: str, **fields: Any) -> Any:
+        return self.client.client_session.post(f"{self.client.api_url}/{path}", json=fields).json()
+
     def get_all(self, path: str) -> Iterator[Any]:
         offset = 0
         while True:
@@ -122,6 +125,13 @@ class Server:
             offset += len(page["results"])
             if not page["results"] or offset >= page["count"]:
                 return
+
+    def find_user(self, name: str) -> User | None:
+        found = (user for user in self.get("users", q=name) if user["username"].lower() == name)
+        return next(found, None)
+
+    def create_user(self, name: str, password: str) -> User:
+        return self.post("users/create", username=name, password1=password, password2=password)
 
     def find_project(self, tag: str) -> "Project | None":
         """The project that has the tag in its description, whatever it is named by now."""
@@ -156,10 +166,16 @@ class Project:
         self.relation_types = self._types("relation")
 
     def link(self) -> str:
-        """The page of the first example that isn't confirmed."""
-        listed = enumerate(self.server.get_all(f"{self.path}/examples"), 1)
-        page = next((number for number, example in listed if not example["is_confirmed"]), 1)
-        return f"{self.server.url}/{self.path}/sequence-labeling?page={page}"
+        """The unconfirmed examples. There Enter brings the next, and never takes one back."""
+        return f"{self.server.url}/{self.path}/sequence-labeling?page=1&isChecked=false"
+
+    def admits(self, user: User) -> bool:
+        members = self.server.get(f"{self.path}/members")
+        return user["is_superuser"] or any(each["user"] == user["id"] for each in members)
+
+    def add_annotator(self, user: User) -> None:
+        (role,) = (each["id"] for each in self.server.get("roles") if each["name"] == "annotator")
+        self.server.post(f"{self.path}/members", user=user["id"], role=role)
 
     def add_types(self, span_types: Iterable[str], relation_types: Iterable[str]) -> None:
         kinds: Any = (

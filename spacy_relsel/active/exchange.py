@@ -1,35 +1,40 @@
 """Sentences out and answers in, through a server or through files. Each step can be repeated."""
 
+import json
 import logging
-from collections.abc import Iterator
+import secrets
+from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..corpus import write_corpus
 from ..corpus.doccano import to_line
 from ..corpus.entries import Entry, Source, dump_object, get_field, line_entries, parse_object
+from ..corpus.formats import output_format
+from ..corpus.rows import unlisted_pairs
 from ..errors import InputError
 from ..files import write_lines
-from .doccano import KEY, Project, Server
+from ..relation import CONFIRMED, get_records, set_records
+from .doccano import KEY, Example, Project, Server
+from .guide import guideline, renamed
 from .judgments import verdicts
+from .layout import drawable
 from .rounds import Answer, Rounds
 from .sentence import Marks, Sentence, name_of
+from .server import password_for
 
-GUIDELINES = {
-    "sentences": "Correct the marked mentions and the suggested relations, and draw those that "
-    "are missing. Confirm with Enter, also where a sentence has no relation.",
-    "judgments": "Does the sentence itself state the relation? If so keep the arc, and if not "
-    "delete it. Confirm with Enter either way.",
-}
+GUIDELINE, TYPES = "guideline.md", "relation-types.json"  # for a project made by hand
+MOST_NAMED = 10  # sentences in one message
 
 logger = logging.getLogger(__name__)
 
 
 def open_project(rounds: Rounds, server: Server, *, create: bool) -> Project:
-    tag = f"[{rounds.settings['id']} {rounds.annotator or '-'}]"
+    tag = _tag(rounds, rounds.annotator)
     if project := server.find_project(tag):
         return project
     if not create:
@@ -37,18 +42,41 @@ def open_project(rounds: Rounds, server: Server, *, create: bool) -> Project:
             f"{server.url}: has no project for {rounds.folder} that this user can see. What was "
             "pulled before is safe, and push makes a project for the sentences that are left."
         )
-    name = f"{rounds.folder.resolve().name} {rounds.annotator}".strip()
-    return server.create_project(name, tag, GUIDELINES[rounds.settings["kind"]])
+    place = "/".join(rounds.folder.resolve().parts[-2:])[-50:]
+    name = f"{place} {rounds.settings['id'][:6]} {rounds.annotator}".strip()
+    return server.create_project(name, tag, guideline(rounds.settings, rounds.symmetric))
+
+
+def admit(rounds: Rounds, project: Project, tell: Callable[[str], None]) -> None:
+    """Give the second annotator an account for her project alone, and tell how to log in."""
+    server, name = project.server, rounds.annotator
+    password = password_for(name) if server.is_own else secrets.token_urlsafe(12)
+    user = server.find_user(name)
+    is_new = user is None
+    if user is None and not server.get("me")["is_staff"]:
+        logger.warning('Ask the admin of %s for an account "%s", and push again.', server.url, name)
+        return
+    user = user or server.create_user(name, password)
+    login = f'{name} logs in as "{user["username"]}"'
+    if is_new or (server.is_own and not user["is_superuser"]):
+        login += f" with the password {password}"
+    tell(f"{login}, in a browser or private window of their own.")
+    if not project.admits(user):
+        project.add_annotator(user)
+    first = server.find_project(_tag(rounds, ""))
+    if first and first.admits(user):
+        logger.warning('The account "%s" can see the first annotator\'s answers.', name)
 
 
 def send(rounds: Rounds, project: Project) -> int:
     """Send the waiting sentences that haven't fully arrived. Returns how many those were."""
     arrived = set(rounds.sent().get(project.key, ()))
-    tasks = [task for task in _tasks(rounds) if task[0].id not in arrived]
+    waiting = _tasks(rounds, any_height=project.server.is_own)
+    tasks = [task for task in waiting if task[0].id not in arrived]
     project.add_types(
         (entity["label"] for _, marks, _ in tasks for entity in marks["entities"]),
         [
-            *rounds.settings["labels"],
+            *rounds.types.values(),
             *(r["type"] for _, marks, _ in tasks for r in marks["relations"]),
         ]
         if tasks
@@ -75,7 +103,7 @@ def receive(rounds: Rounds, project: Project) -> list[Answer]:
                 answers.append(before._replace(deleted=True))
                 gone.append(sentence.text)
         elif example["is_confirmed"]:
-            answers.append(Answer(key, project.key, project.read(example)))
+            answers.append(Answer(key, project.key, _as_labels(rounds, project.read(example))))
         elif before.source == project.key:
             answers.append(Answer(key, project.key, None))
     if gone:
@@ -84,15 +112,19 @@ def receive(rounds: Rounds, project: Project) -> list[Answer]:
             "are kept, and the examples aren't sent again.",
             *(len(gone), gone[0]),
         )
-    return rounds.add_answers(answers)
+    news = rounds.add_answers(answers)
+    _name_unconfirmed(rounds, examples)
+    return news
 
 
 def write_file(rounds: Rounds, path: Path) -> int:
     """Write the waiting sentences for doccano's import. Returns how many those are."""
-    lines = [to_line(marks | meta) for _, marks, meta in _tasks(rounds)]
+    lines = [to_line(marks | meta) for _, marks, meta in _tasks(rounds, any_height=False)]
     if path.exists() and path.read_bytes() != "".join(lines).encode():
         raise InputError(f"{path}: exists, and may hold someone's work. Name a new file.")
     write_lines(path, lines)
+    write_lines(rounds.folder / GUIDELINE, [guideline(rounds.settings, rounds.symmetric)])
+    write_lines(rounds.folder / TYPES, [json.dumps([{"text": t} for t in rounds.types.values()])])
     return len(lines)
 
 
@@ -102,7 +134,7 @@ def read_file(rounds: Rounds, path: Path, *, confirmed: bool) -> list[Answer]:
 
     def parse(entry: Entry) -> Answer | None:
         record = parse_object(entry.value)
-        marks = _checked(record)
+        marks = _as_labels(rounds, _checked(record))
         key = str(record.get(KEY) or name_of(marks["text"].strip()))
         if key not in sentences:
             logger.warning("%s:%d: not a sentence of these rounds; left out", path, entry.line)
@@ -128,18 +160,62 @@ def write_result(rounds: Rounds, path: Path | None = None) -> Path | None:
     if rounds.is_judging:
         write_lines(path, map(dump_object, verdicts(rounds)))
     else:
-        write_corpus(chain.from_iterable(rounds.labelled(rounds.new_model())), path)
+        with_na = output_format(path) != "doccano"  # which would show them as arcs
+        docs = chain.from_iterable(rounds.labelled(rounds.new_model()))
+        write_corpus((_as_confirmed(doc, rounds.symmetric, with_na) for doc in docs), path)
     return path
 
 
-def _tasks(rounds: Rounds) -> Iterator[tuple[Sentence, Marks, dict[str, Any]]]:
+def _as_confirmed(doc: Doc, symmetric: Collection[str], with_na: bool) -> Doc:
+    """The doc with the row ids by which training knows people's labels, in any format."""
+    records = list(get_records(doc))
+    if with_na:
+        mirrors = {(tail, head) for head, tail, label, *_ in records if label in symmetric}
+        records += [row for row in unlisted_pairs(doc, records, "") if row[:2] not in mirrors]
+    name = f"{CONFIRMED}{name_of(doc.text)}"
+    set_records(doc, [(*row[:4], f"{name}-{n}") for n, row in enumerate(records)])
+    return doc
+
+
+def _tag(rounds: Rounds, annotator: str) -> str:
+    return f"[{rounds.settings['id']} {annotator or '-'}]"
+
+
+def _as_labels(rounds: Rounds, marks: Marks) -> Marks:
+    return renamed(marks, {name: label for label, name in rounds.types.items()})
+
+
+def _name_unconfirmed(rounds: Rounds, examples: Mapping[str, Example]) -> None:
+    """A second Enter takes a confirmation back, often before any pull has seen it."""
+    last = max((each["id"] for each in examples.values() if each["is_confirmed"]), default=0)
+    withdrawn = rounds.withdrawn
+    waiting = [sentence for sentence in rounds.waiting if sentence.id in examples]
+    lost = [each for each in waiting if each.id in withdrawn]
+    skipped = [each for each in waiting if each not in lost and examples[each.id]["id"] < last]
+    for sentences, what in (
+        (lost, "Lost its confirmation"),
+        (skipped, "Not confirmed, although a later sentence is"),
+    ):
+        for sentence in sentences[:MOST_NAMED]:
+            logger.warning('%s: "%.80s"', what, " ".join(sentence.text.split()))
+        if len(sentences) > MOST_NAMED:
+            logger.warning("%s: %d more.", what, len(sentences) - MOST_NAMED)
+
+
+def _tasks(rounds: Rounds, *, any_height: bool) -> Iterator[tuple[Sentence, Marks, dict[str, Any]]]:
     """The waiting sentences. A second annotator gets no suggestions, which would lead both."""
     vocab = Vocab()
     number = {s.id: n for n, each in enumerate(rounds.rounds, 1) for s in each.sentences}
     for sentence in rounds.waiting:
         blind = rounds.annotator and not rounds.is_judging
         marks = (sentence._replace(rows=[]) if blind else sentence).to_marks(vocab)
-        yield sentence, marks, {KEY: sentence.id, "round": number[sentence.id]}
+        if not (any_height or rounds.is_judging):
+            marks = drawable(marks)
+        yield (
+            sentence,
+            renamed(marks, rounds.types),
+            {KEY: sentence.id, "round": number[sentence.id]},
+        )
 
 
 def _checked(record: dict[str, Any]) -> Marks:

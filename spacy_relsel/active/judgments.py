@@ -8,15 +8,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import load_config
 
 from ..corpus.entries import Entry, Source, get_field, get_name, line_entries, parse_object
+from ..corpus.facts import sounds_symmetric
 from ..corpus.judgments import row_key
 from ..errors import InputError
+from ..pipeline.recipes import PIPE
 from ..relation import Relation, get_relations
 from ..sentences import Sentences
-from .loop import new_rounds
+from .loop import explanations, new_rounds
 from .model import fresh_config
 from .picking import pick
 from .rounds import Round, Rounds
@@ -27,13 +31,23 @@ Scores = dict[tuple[str, str], float]  # by row id and label
 
 
 def seed_judgments(
-    folder: Path, docs: Iterable[Doc], nlp: Language, selection: Path, size: int = 20
+    folder: Path,
+    docs: Iterable[Doc],
+    nlp: Language,
+    selection: Path,
+    size: int = 20,
+    labels: Path | None = None,
 ) -> Rounds:
     """Make a rounds folder for a corpus and the `selection.jsonl` that training on it wrote."""
     scores = _read_scores(selection)
-    rows = (row for doc in docs for row in _rows(doc) if _key(row) in scores)
-    labels = sorted({label for _, label in scores})
-    settings = {"lang": nlp.lang, "labels": labels, "pipe": fresh_config(Scheme())}
+    rows = [row for doc in docs for row in _rows(doc) if _key(row) in scores]
+    names = sorted({label for _, label in scores})
+    scheme = Scheme().with_files(labels, None)
+    symmetric = {*scheme.symmetric, *_symmetric_in_model(selection)}
+    symmetric.update(name for name in names if name not in scheme.labels and sounds_symmetric(name))
+    scheme = scheme._replace(labels=dict.fromkeys(names, ""), symmetric=sorted(symmetric))
+    settings = {"lang": nlp.lang, "labels": names, "pipe": fresh_config(Scheme())}
+    settings |= explanations(scheme)
     with new_rounds(folder, kind="judgments", **settings) as rounds:
         rounds.pool.write(sorted(rows, key=lambda row: abs(scores[_key(row)] - 0.5)))
         if not len(rounds.pool):
@@ -59,12 +73,15 @@ def next_judgments(rounds: Rounds, size: int, selection: Path | None = None) -> 
 def verdicts(rounds: Rounds) -> Iterator[dict[str, Any]]:
     """The confirmed rows, as `relsel train --judgments` takes them.
 
-    The arc counts as kept if its ends still overlap the row's mentions.
+    The arc counts as kept if its ends still overlap the row's mentions, for a symmetric label
+    either way round.
     """
     model, sentences = rounds.new_model(), rounds.sentences
     for key, marks in rounds.confirmed.items():
         (row,) = get_relations(model.doc(sentences[key]))
         arcs = get_relations(model.doc(sentences[key], marks))
+        if row.label in rounds.symmetric:
+            arcs += [arc._replace(head=arc.tail, tail=arc.head) for arc in arcs]
         verdict = {
             "id": row.id,
             "label": row.label,
@@ -77,6 +94,15 @@ def _same(row: Relation, arc: Relation) -> bool:
     ends = (row.head, arc.head), (row.tail, arc.tail)
     overlap = all(a.start_char < b.end_char and b.start_char < a.end_char for a, b in ends)
     return overlap and row.label == arc.label
+
+
+def _symmetric_in_model(selection: Path) -> list[str]:
+    """What the pipeline that holds the selection was told to be symmetric, or found to be."""
+    folder = selection if selection.is_dir() else selection.parent
+    if not (folder / PIPE / "cfg").is_file():
+        return []
+    told = load_config(folder / "config.cfg")["components"][PIPE].get("symmetric", ())
+    return [*told, *srsly.read_json(folder / PIPE / "cfg").get("both_ways", ())]
 
 
 def _rows(doc: Doc) -> Iterator[Sentence]:

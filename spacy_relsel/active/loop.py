@@ -10,10 +10,12 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..corpus.facts import sounds_symmetric
 from ..errors import InputError
 from ..files import check_output_folder, replacing
 from ..pipeline.base import RelationPipe
 from ..pipeline.maxent import RelationMaxEnt
+from .guide import type_names
 from .model import Model, fresh_config
 from .picking import pick, seed_order
 from .rounds import SETTINGS, Round, Rounds
@@ -40,6 +42,7 @@ def seed(
     *,
     labels: Path | None = None,
     words: Path | None = None,
+    lists: Path | None = None,
     spans_key: str | None = None,
     size: int = 20,
     seed: int = 0,
@@ -48,6 +51,7 @@ def seed(
 
     A relation pipe in `nlp` gives the default labels and span group. If it is a MaxEnt, and
     its labels are among those asked for, the rounds go on from what it has learned.
+    `lists` has a `labels.csv` and `rules.md`, which explain the labels if they are mostly those.
     """
     scheme, start = Scheme(), None
     pipe = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, RelationPipe)), None)
@@ -59,11 +63,14 @@ def seed(
     scheme = scheme.with_files(labels, words)
     if not scheme.labels:
         raise InputError("Name the labels: with --labels, or in a second column of --words.")
+    if labels is None and pipe is None:
+        scheme = scheme._replace(symmetric=list(filter(sounds_symmetric, scheme.labels)))
     config = fresh_config(scheme, spans_key)
     if isinstance(pipe, RelationMaxEnt) and set(pipe.labels) <= set(scheme.labels):
         config, start = dict(nlp.get_pipe_config(pipe.name)), pipe.to_bytes(exclude=["vocab"])
 
     settings = {"labels": list(scheme.labels), "words": scheme.words, "pipe": config, "seed": seed}
+    settings |= explanations(scheme, lists)
     with new_rounds(folder, kind="sentences", lang=nlp.lang, **settings) as rounds:
         if start:
             (rounds.folder / "start.bin").write_bytes(start)
@@ -77,6 +84,21 @@ def seed(
         rounds.pool.prepare(model)
         _add_round(rounds, model, size, by_words=bool(scheme.words))
     return Rounds(folder)
+
+
+def explanations(scheme: Scheme, lists: Path | None = None) -> dict[str, Any]:
+    """The settings that say how doccano presents the labels."""
+    glosses, rules = scheme.glosses, ""
+    if lists:
+        known = Scheme().with_files(lists / "labels.csv", None).glosses
+        if len(known.keys() & scheme.labels) > len(scheme.labels) / 2:
+            glosses, rules = {**known, **glosses}, (lists / "rules.md").read_text("utf-8")
+    return {
+        "types": type_names(list(scheme.labels), glosses),
+        "glosses": {label: list(glosses[label]) for label in scheme.labels if label in glosses},
+        "rules": rules,
+        "symmetric": list(scheme.symmetric),
+    }
 
 
 def next_round(rounds: Rounds, size: int) -> None:

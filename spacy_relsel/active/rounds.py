@@ -20,6 +20,7 @@ from filelock import FileLock, Timeout
 from spacy.tokens import Doc
 
 from ..corpus.entries import Source, dump_object, line_entries, parse_object
+from ..corpus.facts import sounds_symmetric
 from ..errors import InputError, check_format
 from ..files import write_lines
 from .model import Model
@@ -94,6 +95,18 @@ class Rounds:
         return [self._log, *(path for each in patterns for path in self.folder.glob(each))]
 
     @property
+    def types(self) -> dict[str, str]:
+        """Each label's name in doccano."""
+        return self.settings.get("types") or {label: label for label in self.settings["labels"]}
+
+    @property
+    def symmetric(self) -> list[str]:
+        if "symmetric" in self.settings:
+            return self.settings["symmetric"]
+        named = filter(sounds_symmetric, self.settings["labels"])
+        return [*self.settings["pipe"].get("symmetric", ()), *named]
+
+    @property
     def sentences(self) -> dict[str, Sentence]:
         return {sentence.id: sentence for each in self.rounds for sentence in each.sentences}
 
@@ -114,6 +127,12 @@ class Rounds:
         """The sentences that are neither confirmed nor deleted."""
         done = {key for key, answer in self.answers.items() if answer.marks or answer.deleted}
         return [sentence for key, sentence in self.sentences.items() if key not in done]
+
+    @property
+    def withdrawn(self) -> set[str]:
+        """The waiting sentences that were confirmed at an earlier pull."""
+        once = {answer.id for answer in self._history if answer.marks}
+        return once & {sentence.id for sentence in self.waiting}
 
     def add_round(self, new: Round) -> None:
         fields = new._asdict() | {"sentences": [sentence._asdict() for sentence in new.sentences]}

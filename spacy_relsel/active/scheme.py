@@ -16,10 +16,16 @@ YES = "yes", "y", "true", "1", "x"
 NO = "no", "n", "false", "0", ""
 
 
+class Gloss(NamedTuple):
+    name: str = ""  # a short one, for the arcs
+    meaning: str = ""
+
+
 class Scheme(NamedTuple):
     labels: Mapping[str, str] = {}  # each with its parent, or ""
     symmetric: Sequence[str] = ()
     words: Mapping[str, str] = {}  # in lower case, each with its label, or ""
+    glosses: Mapping[str, Gloss] = {}
 
     def with_files(self, labels: Path | None, words: Path | None) -> "Scheme":
         """Labels and words from files, in the place of these. Words may bring the labels."""
@@ -49,8 +55,8 @@ class Scheme(NamedTuple):
 
 def _read_labels(path: Path) -> dict:
     labels: dict[str, str] = {}
-    symmetric = []
-    for place, row in _rows(path, "label", ["parent", "symmetric"]):
+    symmetric, glosses = [], {}
+    for place, row in _rows(path, "label", ["parent", "symmetric", *Gloss._fields]):
         if row["symmetric"].lower() not in YES + NO:
             raise InputError(f'{place}: symmetric must be yes or no, not "{row["symmetric"]}".')
         if label := _label(place, row["label"]):
@@ -58,8 +64,10 @@ def _read_labels(path: Path) -> dict:
             if labels.get(lineage(label, labels)[-1]):
                 raise InputError(f'{place}: "{label}" would be its own ancestor.')
             symmetric += [label] * (row["symmetric"].lower() in YES)
+            if any(gloss := Gloss(*(" ".join(row[field].split()) for field in Gloss._fields))):
+                glosses[label] = gloss
     parents = dict.fromkeys(filter(None, labels.values()), "")
-    return {"labels": labels | (parents | labels), "symmetric": symmetric}
+    return {"labels": labels | (parents | labels), "symmetric": symmetric, "glosses": glosses}
 
 
 def _label(place: str, name: str) -> str:
@@ -77,6 +85,7 @@ def _rows(path: Path, first: str, others: list[str]) -> Iterator[tuple[str, dict
         return None if unsplit else [first, *others]
 
     synonyms = {"word": ["words", "keyword"], "label": ["labels", "relation"]}
+    synonyms["meaning"] = ["description", "definition"]
     required, optional = ({n: synonyms.get(n, []) for n in names} for names in ([first], others))
     found = 0
     for line, row, *_ in Table(path, required, optional, guess).entries():

@@ -1,5 +1,6 @@
 """A doccano of one's own: in an environment apart, on loopback only, with its data kept."""
 
+import hmac
 import json
 import logging
 import os
@@ -32,6 +33,7 @@ class Login(NamedTuple):
     username: str = ""
     password: str = ""
     token: str = ""
+    is_own: bool = False  # the server of `relsel label serve`
 
     def __repr__(self) -> str:
         return f"Login({self.url!r})"
@@ -106,7 +108,7 @@ def serving(port: int) -> Iterator[tuple[Login, subprocess.Popen]]:
                 raise InputError(f"doccano didn't start ({cause}). {hint}.")
             url = f"http://127.0.0.1:{said.split()[1]}"
             _write_settings(settings | {"url": url})
-            yield Login(url, USER, settings["password"]), process
+            yield Login(url, USER, settings["password"], is_own=True), process
 
 
 def local_login() -> Login:
@@ -116,7 +118,13 @@ def local_login() -> Login:
             "No doccano is running. Start `relsel label serve` in another terminal, "
             "name a server with --url, or work with --file."
         )
-    return Login(settings["url"], USER, settings["password"])
+    return Login(settings["url"], USER, settings["password"], is_own=True)
+
+
+def password_for(annotator: str) -> str:
+    """An annotator's on one's own server. It follows from the secret, so it can be told again."""
+    secret = _read_settings()["secret"].encode()
+    return hmac.digest(secret, f"annotator {annotator}".encode(), "sha256").hex()[:20]
 
 
 def _is_running() -> bool:

@@ -30,11 +30,14 @@ Url = Annotated[
     Option(envvar="DOCCANO_URL", help="A team's server. By default, that of `relsel label serve`."),
 ]
 Annotator = Annotated[
-    str, Option(help="A second person, who labels the same sentences in a project of their own.")
+    str, Option(help="A second person, who gets an account and a project of their own.")
 ]
 Labels = Annotated[
     Path | None,
-    Option(help="A list or table: label, parent, symmetric. Or `novels`.", callback=_find_list),
+    Option(
+        help="A list or table: label, parent, symmetric, name, meaning. Or `novels`.",
+        callback=_find_list,
+    ),
 ]
 Words = Annotated[
     Path | None,
@@ -81,7 +84,8 @@ def seed(
 
     nlp = novels.load() if model == "novels" else load_language(lang, model)
     if selection:
-        rounds = judgments.seed_judgments(folder, read_corpus(pool, nlp), nlp, selection, size)
+        docs = read_corpus(pool, nlp)
+        rounds = judgments.seed_judgments(folder, docs, nlp, selection, size, labels)
     else:
         if "character_mentions" in nlp.pipe_names and kind_of(pool) not in (".spacy", ".jsonl"):
             nlp.max_length = novels.MAX_LENGTH
@@ -91,7 +95,15 @@ def seed(
         else:
             docs = loop.find_mentions(nlp, (text for _, text in read_texts(pool)))
         rounds = loop.seed(
-            folder, docs, nlp, labels=labels, words=words, spans_key=spans_key, size=size, seed=seed
+            folder,
+            docs,
+            nlp,
+            labels=labels,
+            words=words,
+            lists=novels.LISTS if nlp.lang == "de" else None,
+            spans_key=spans_key,
+            size=size,
+            seed=seed,
         )
     echo(f"Picked {len(rounds.waiting)} of {len(rounds.pool):,} sentences. Next: relsel label push")
 
@@ -122,6 +134,8 @@ def push(
             project = exchange.open_project(rounds, server, create=True)
             if news := exchange.receive(rounds, project):
                 _report_pull(rounds, news)
+            if annotator:
+                exchange.admit(rounds, project, echo)
         if not annotator and (more or not rounds.waiting):
             if rounds.is_judging:
                 judgments.next_judgments(rounds, size, selection)
@@ -131,8 +145,11 @@ def push(
             echo("Nothing is left to label.")
         elif file:
             echo(f"Wrote {exchange.write_file(rounds, file)} sentences to {file}.")
+            echo(f"For the project, {folder} has {exchange.GUIDELINE} and {exchange.TYPES}.")
         elif sent := exchange.send(rounds, project):
             echo(f"Round {len(rounds.rounds)}: sent {sent} sentences to {project.link()}")
+            echo("There Enter confirms a sentence and brings the next: leave the arrow keys alone.")
+            echo("The book in the toolbar opens the guideline, which says how to draw.")
         else:
             echo(f"{len(rounds.waiting)} sentences are still waiting at {project.link()}")
             echo("Confirm or delete them, or add a round with --more.")
@@ -203,12 +220,15 @@ def status(
 def agreement(first: Corpus, second: Corpus, labels: Labels = None, lang: Lang = "en") -> None:
     """Compare two people's labels on the sentences that both have, taking the first as right."""
     from ..active.agreement import measure_agreement
+    from ..active.rounds import SETTINGS, Rounds
     from ..active.scheme import Scheme
     from ..corpus import read_corpus
     from ..corpus.language import load_language
 
-    nlp, scheme = load_language(lang), Scheme().with_files(labels, None)
-    found = measure_agreement(read_corpus(first, nlp), read_corpus(second, nlp), scheme.symmetric)
+    nlp, symmetric = load_language(lang), Scheme().with_files(labels, None).symmetric
+    if labels is None and (first.parent / SETTINGS).is_file():
+        symmetric = Rounds(first.parent).symmetric
+    found = measure_agreement(read_corpus(first, nlp), read_corpus(second, nlp), symmetric)
     echo(f"{found.texts:,} texts in common\n            Precision     Recall         F1      Kappa")
     for name, scores in ("Unlabelled", found.unlabelled), ("Labelled", found.labelled):
         echo(f"{name:10}" + "".join(f"{'-':>11}" if s is None else f"{s:11.3f}" for s in scores))

@@ -126,9 +126,12 @@ class Facts:
             if label in labels and head != tail
         )
         for label, count in self.counts.items():
-            plain = column_key(re.split("[/:]", label)[-1])
-            if plain in SYMMETRIC or mirrored[label] > max(count / 2, 2):
+            if sounds_symmetric(label) or mirrored[label] > max(count / 2, 2):
                 yield label
+
+
+def sounds_symmetric(label: str) -> bool:
+    return column_key(re.split("[/:]", label)[-1]) in SYMMETRIC
 
 
 def read_facts(path: str | Path) -> Iterator[tuple[Entity, str, Entity]]:

@@ -18,6 +18,7 @@ from .page import write_page
 
 CONTEXT = 40  # words shown before and after a pair
 LEANS = 0.7  # log-odds from which a witness is said to take a side
+TRUST = {0.75: ("high", "clearly"), 0.35: ("medium", "partly"), 0.0: ("low", "barely")}
 
 
 class Claim(NamedTuple):
@@ -133,8 +134,8 @@ def describe_trust(finding: Finding) -> tuple[str, str]:
         return "left alone", "It looks clean, or nothing tells its wrong rows from the right ones."
     if not finding.trust:
         return "wording only", "Without the reader, it finds stray labels and misses subtle ones."
-    level = "high" if finding.trust >= 0.75 else "medium" if finding.trust >= 0.35 else "low"
-    return level, f"The corpus bears out {finding.trust:.0%} of what the reader says."
+    level, how = next(words for least, words in TRUST.items() if finding.trust >= least)
+    return level, f"The reader {how} tells this label's sentences from others."
 
 
 def report_data(

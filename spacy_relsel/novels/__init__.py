@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 MODEL = Path(__file__).with_name("model")
-LISTS = Path(__file__).with_name("lists")  # labels.csv and words.csv, for labelling rounds
+LISTS = Path(__file__).with_name("lists")  # labels.csv, words.csv and rules.md, for labelling
 MAX_LENGTH = 50_000_000  # characters in one text; the longest novels have a fifth of that
 
 

@@ -1,6 +1,10 @@
 """Against a real doccano, which is installed into the user's cache on the first run."""
 
 import json
+import multiprocessing
+import os
+import re
+import signal
 import socket
 import stat
 from pathlib import Path
@@ -58,10 +62,11 @@ class Person:
     def toggle(self, example):
         self.call("POST", f"examples/{example['id']}/states")
 
-    def draw(self, example, labels):
+    def draw(self, example, labels, backwards=False):
         path = f"examples/{example['id']}"
         self.call("DELETE", f"{path}/relations")
         spans = sorted(self.call("GET", f"{path}/spans"), key=lambda span: span["start_offset"])
+        spans = spans[::-1] if backwards else spans
         for name in labels:
             ends = {"from_id": spans[0]["id"], "to_id": spans[1]["id"]}
             self.call("POST", f"{path}/relations", type=self.project.relation_types[name], **ends)
@@ -70,6 +75,14 @@ class Person:
         for example in examples:
             self.draw(example, [arc["type"] for arc in truth(example["text"])["relations"]])
             self.toggle(example)
+
+
+def suggest(rows):
+    path = Path("rounds/rounds/0001.json")
+    stored = json.loads(path.read_text())
+    for sentence in stored["sentences"]:
+        sentence["rows"] = rows
+    path.write_text(json.dumps(stored))
 
 
 def pulled():
@@ -101,6 +114,7 @@ def test_two_rounds_bring_back_exactly_what_was_confirmed(login, label, seeded, 
     assert len(pulled()) == 35
     for text, doc in pulled().items():
         record = to_record(doc)
+        record["relations"] = [arc for arc in record["relations"] if arc["type"] != "NA"]
         for arc in record["relations"]:
             del arc["row_id"]
         assert record == record | truth(text)
@@ -131,17 +145,14 @@ def test_later_changes_arrive_and_deleted_examples_lose_nothing(
     assert {r.label for r in get_relations(docs[changed["text"]])} == {"employs", "spouse"}
     assert docs[respanned["text"]].ents[-1].text == respanned["text"][-5:-1]
     assert "2 examples were deleted" in caplog.text
+    assert f'Lost its confirmation: "{" ".join(withdrawn["text"].split())}"' in caplog.text
     assert "1 sentences are still waiting" in label("push")
     assert len(person.examples()) == 3
 
 
 def test_a_push_cut_off_at_any_request_is_completed_once(login, label, seeded, monkeypatch):
-    rounds = Rounds(seeded(2))
-    path = rounds.folder / "rounds/0001.json"
-    stored = json.loads(path.read_text())
-    for sentence in stored["sentences"]:
-        sentence["rows"] = [[0, 1, "spouse", ""]]
-    path.write_text(json.dumps(stored))
+    seeded(2)
+    suggest([[0, 1, "spouse", ""]])
     send = doccano._Checked.send
 
     def die_after_a_write(self, request, *args, **kwargs):
@@ -161,24 +172,117 @@ def test_a_push_cut_off_at_any_request_is_completed_once(login, label, seeded, m
     assert [(len(each["entities"]), len(each["relations"])) for each in drawn] == [(2, 1), (2, 1)]
 
 
-def test_a_second_annotator_works_apart_and_is_compared(login, label, seeded, truth):
-    seeded(6)
-    for name in "", "Bea":
-        label("push", "--annotator", name)
-        person = Person(login, name)
-        assert not any(example["is_confirmed"] for example in person.examples())
-        person.answer(person.examples(), truth)
-        label("pull", "--annotator", name)
-    report = label("agreement", "rounds/corpus.spacy", "rounds/corpus-bea.spacy")
-    assert "6 texts" in report and report.count("1.000") == 8
+def test_a_push_that_is_killed_is_completed_once(login, label, seeded):
+    seeded(4)
+
+    def push_and_die():
+        draw = doccano.Project._draw
+
+        def draw_a_part(project, example, marks, drawn):
+            draw(project, example, {"entities": marks["entities"][:1], "relations": []}, drawn)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        doccano.Project._draw = draw_a_part
+        label("push")
+
+    child = multiprocessing.get_context("fork").Process(target=push_and_die)
+    child.start()
+    child.join()
+    assert child.exitcode == -signal.SIGKILL
+    assert "sent 4" in label("push")
+    person = Person(login)
+    assert [len(person.project.read(each)["entities"]) for each in person.examples()] == [2] * 4
 
 
-def test_a_correction_in_the_browser_is_pulled(login, label, seeded, page):
-    seeded(1)
+def test_a_server_that_hangs_is_given_up_on(running, label, seeded, truth, monkeypatch, caplog):
+    login, process = running
+    seeded(2)
     label("push")
     person = Person(login)
-    (example,) = person.examples()
-    person.draw(example, ["spouse"])
+    skipped, answered = person.examples()
+    person.answer([answered], truth)
+    with monkeypatch.context() as patch:
+        patch.setattr(doccano, "TIMEOUT", 0.3)
+        process.send_signal(signal.SIGSTOP)
+        try:
+            with pytest.raises(InputError, match="doesn't answer"):
+                label("pull")
+        finally:
+            process.send_signal(signal.SIGCONT)
+    label("pull")
+    assert list(pulled()) == [answered["text"]]
+    assert f'a later sentence is: "{" ".join(skipped["text"].split())}"' in caplog.text
+
+
+def test_a_second_annotator_has_her_own_account_and_is_compared(login, label, seeded, truth):
+    seeded(6)
+    label("push")
+    first = Person(login)
+    first.answer(first.examples(), truth)
+    label("pull")
+
+    told = [re.search(r"password (\w+)", label("push", "--annotator", "Bea"))[1] for _ in range(2)]
+    assert told[0] == told[1] != login.password
+    bea = Person(server.Login(login.url, "bea", told[0]), "bea")
+    assert len(list(bea.project.server.get_all("projects"))) == 1
+    with pytest.raises(InputError, match="may not"):
+        bea.project.server.get(f"{first.project.path}/examples")
+    assert not any(e["is_confirmed"] or bea.project.read(e)["relations"] for e in bea.examples())
+    bea.answer(bea.examples(), truth)
+    wed = next(each for each in bea.examples() if " married " in each["text"])
+    bea.draw(wed, ["spouse"], backwards=True)
+    label("pull", "--annotator", "bea")
+    report = label("agreement", "rounds/corpus.spacy", "rounds/corpus-bea.spacy")
+    assert "6 texts" in report and report.count("1.000") == 8
+    names = [project["name"] for project in first.project.server.get_all("projects")]
+    assert len(set(names)) == len(names)
+
+
+IMPORT_AND_EXPORT = """
+import importlib.util, sys
+sys.path.extend(importlib.util.find_spec("backend").submodule_search_locations)
+import django
+django.setup()
+from data_export.celery_tasks import export_dataset
+from data_import.datasets import load_dataset
+from data_import.pipeline.catalog import create_file_format
+from data_import.pipeline.readers import FileName
+from projects.models import Project
+
+project = Project.objects.get(id=sys.argv[1])
+files = [FileName("out.jsonl", "out.jsonl", "out.jsonl")]
+dataset = load_dataset("RelationExtraction", create_file_format("JSONL"), files, project)
+dataset.save(project.created_by)
+assert not dataset.errors
+for example in project.examples.all()[1:]:
+    example.states.create(confirmed_by=project.created_by)
+print(export_dataset.run(project.id, "JSONL", confirmed_only=True))
+"""
+
+
+def test_a_round_goes_through_doccanos_own_import_and_export(login, label, corpus, python):
+    Path("labels.csv").write_text("label,name,meaning\nspouse,Ehe,vermählt\n", "utf-8")
+    label("seed", corpus("pool.jsonl", 20), "--labels", "labels.csv", "--size", 8)
+    suggest([[0, 1, "spouse", ""]])
+    label("push", "--file", "out.jsonl")
+    project = doccano.Server(login).create_project("by hand", "", "")
+    env = os.environ | {
+        "DJANGO_SETTINGS_MODULE": "config.settings.production",
+        "DATABASE_URL": f"sqlite:///{server.home() / 'db.sqlite3'}",
+        "MEDIA_ROOT": str(Path.cwd()),
+    }
+    arguments = "-I", "-c", IMPORT_AND_EXPORT, project.api.id
+    export = python(*arguments, executable=server.install(), env=env).splitlines()[-1]
+    assert "7 sentences are confirmed" in label("pull", "--file", export, "--confirmed")
+    assert any("😀" in text for text in pulled())
+    for doc in pulled().values():
+        assert [tuple(r[:3]) for r in get_relations(doc)] == [(*doc.ents, "spouse")]
+        assert all(span.text.isalpha() for span in doc.ents)
+
+
+@pytest.fixture
+def editor(page, login):
+    page.set_viewport_size({"width": 1280, "height": 800})
     page.set_default_timeout(30_000)
     page.route(lambda url: not url.startswith(login.url), lambda route: route.abort())
     page.goto(f"{login.url}/auth")
@@ -186,15 +290,52 @@ def test_a_correction_in_the_browser_is_pulled(login, label, seeded, page):
     page.fill("input[name=password]", login.password)
     page.keyboard.press("Enter")
     page.wait_for_url("**/projects")
-    page.goto(person.project.link())
-    page.locator("svg text", has_text="spouse").click()
-    with page.expect_response(lambda response: response.request.method == "PATCH"):
-        page.locator(".menuable__content__active .v-list-item", has_text="employs").click()
-    expect(page.locator("svg text", has_text="employs")).to_be_visible()
-    with page.expect_response("**/states"):
-        page.keyboard.press("Enter")
+    return page
+
+
+def test_what_the_guideline_says_works_in_the_browser(login, label, corpus, editor):
+    label("seed", corpus("pool.jsonl", 9), "--labels", "novels", "--lang", "de", "--size", 2)
+    suggest([[0, 1, "hasFriend", ""]])
+    link = re.search(r"http\S+", label("push"))[0]
+    first, second = Person(login).examples()
+    editor.goto(link)
+    with editor.expect_response(lambda response: response.request.method == "DELETE"):
+        editor.locator("svg text", has_text="Freund(in)").click(button="right")
+    editor.click(".v-input--switch")
+    for end in 1, 0:
+        editor.locator("svg text", has_text="PER").nth(end).click()
+    expect(editor.locator(".menuable__content__active input[type=text]")).to_be_focused()
+    editor.keyboard.type("oheim")
+    with editor.expect_response(lambda response: response.request.method == "POST"):
+        editor.locator(".v-autocomplete__content .v-list-item", has_text="Oheim").click()
+    expect(editor.locator("svg text", has_text="Onkel")).to_be_visible()
+    editor.keyboard.press("Enter")
+    expect(editor.locator("#container")).to_contain_text(second["text"][-5:], timeout=30_000)
     label("pull")
-    assert [r.label for r in get_relations(pulled()[example["text"]])] == ["employs"]
+    doc = pulled()[first["text"]]
+    assert [tuple(r[:3]) for r in get_relations(doc)] == [(*doc.ents[::-1], "hasUncle")]
+
+    editor.click(".v-navigation-drawer >> text=Relations")
+    editor.wait_for_url("**/labels")
+
+
+def test_a_tall_sentence_keeps_all_its_mentions(login, editor):
+    names = [f"Person{number:02} Surname" for number in range(24)]
+    entities = [
+        {"id": i, "label": "PER", "start_offset": 18 * i, "end_offset": 18 * i + 16}
+        for i in range(24)
+    ]
+    arcs = [{"from_id": 0, "to_id": i, "type": "child"} for i in range(7, 24)]
+    marks = {"text": ", ".join(names), "entities": entities, "relations": arcs}
+    project = doccano.Server(login).create_project("tall", "", "")
+    project.add_types(["PER"], ["child"])
+    project.send(marks, {}, None)
+    editor.goto(project.link())
+    editor.locator("svg text", has_text="child").first.wait_for()
+    last_line = editor.locator(".vue-recycle-scroller__item-view", has_text="Person23")
+    editor.wait_for_timeout(500)  # doccano would have put the line away by now
+    assert last_line.bounding_box()["y"] > 1600
+    expect(editor.locator("svg text", has_text=re.compile(r"^\s*PER\s*$"))).to_have_count(24)
 
 
 def test_a_teams_server_takes_credentials_from_the_environment(login, label, seeded, monkeypatch):

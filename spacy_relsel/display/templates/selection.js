@@ -221,7 +221,7 @@ document.onkeydown = event => {
   if (!Object.hasOwn(KEYS, key)) return;
   event.preventDefault();
   const place = byId("rows").children[current]?.getBoundingClientRect();
-  const isOutOfSight = place && (place.top > innerHeight - 40 || place.bottom < 0);
+  const isOutOfSight = place && ((place.bottom > innerHeight && place.top > innerHeight / 2) || place.bottom < 0);
   if ("yn".includes(key) && isOutOfSight) moveTo(current);  // no verdict on a row that she can't see
   else if (!event.repeat || "jk".includes(key)) KEYS[key]();
 };
