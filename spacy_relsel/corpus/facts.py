@@ -9,6 +9,7 @@ from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
+from ..entities.references import abbreviates
 from ..entities.types import TypePair, common_types, usual_name
 from ..errors import InputError
 from ..relation import NA, Mention
@@ -82,6 +83,15 @@ class Facts:
         stated = self._labels.get((head_id, tail_id), ())
         turned = self._labels.get((tail_id, head_id), ())
         return [*stated, *(x for x in turned if x in self.symmetric and x not in stated)]
+
+    def abbreviated_by(self, word: str, kind: str) -> str:
+        """The id of the entity of this type whose initials the word is, if there is just one."""
+        fitting = [
+            key
+            for key, entity in self._entities.items()
+            if self._type(key) == kind and abbreviates(word, entity.name)
+        ]
+        return fitting[0] if len(fitting) == 1 else ""
 
     def rules_out(self, head: Mention, tail: Mention) -> bool:
         """Whether a pair without a fact has no relation. Otherwise, its fact may just be missing.

@@ -106,7 +106,11 @@ def survey(sample: Sample, recognised: dict[int, list[Found]], facts: Facts, lan
     for number, doc in docs.items() if own_types else ():
         listed = facts.finder(doc)
         marked.append((doc, merge(as_spans(doc, recognised.get(number, ())), listed, types)))
-    lookalikes = [(word, kind, "") for kind in own_types for word in find_lookalikes(marked, kind)]
+    lookalikes = [
+        (word, kind, facts.abbreviated_by(word, kind) if word.isupper() else "")
+        for kind in own_types
+        for word in find_lookalikes(marked, kind)
+    ]
     return Survey(votes, lookalikes, types)
 
 

@@ -47,9 +47,16 @@ def identity(mention: Span) -> str:
 
 
 def full_names(doc: Doc) -> dict[str, str]:
-    """The longest name that the doc has for each `identity`."""
+    """The longest name that the doc has for each `identity`, or the id that it abbreviates."""
     names = sorted((each for each in get_mentions(doc) if not is_pronoun(each)), key=len)
-    return {identity(name): name.text for name in names}
+    longest = {identity(name): name.text for name in names}
+    return {key: key if abbreviates(name, key) else name for key, name in longest.items()}
+
+
+def abbreviates(word: str, name: str) -> bool:
+    """As "B.A." does "Bachelor of Arts"."""
+    initials = "".join(part[0] for part in name.split() if part[0].isupper())
+    return len(initials) > 1 and word.replace(".", "") == initials
 
 
 def gender_of(given_name: str) -> str:

@@ -26,7 +26,8 @@ from ..selection.data import Finding
 from .base import SHORTLIST, RelationPipe, Scored
 
 FORMAT = 1
-MAX_OPINION = 3.0  # an earlier pipe's log-odds count up to this, so that the reader can overrule it
+PERSUASION = 0.5  # the weight of a yes against an earlier pipe's no: the reader is lenient
+MAX_OPINION = 5.0  # log-odds of an earlier pipe. With more trust, the reader overrules it sooner
 
 
 class RelationReader(RelationPipe):
@@ -90,8 +91,7 @@ class RelationReader(RelationPipe):
             rows = np.flatnonzero(scores[:, column])
             if trust and len(rows):
                 answers = self.reader.read([passages[row] for row in rows], [phrases] * len(rows))
-                opinions = logit(scores[rows, column]).clip(-MAX_OPINION, MAX_OPINION)
-                scores[rows, column] = expit(opinions + trust * (answers - bar))
+                scores[rows, column] = _combine(scores[rows, column], answers - bar, trust)
         return Scored(proposals, scores, labels)
 
     def set_annotations(self, docs: Iterable[Doc], scored: Scored) -> None:
@@ -119,6 +119,13 @@ class RelationReader(RelationPipe):
             trusted = [finding.trust > 0 for finding in self.findings.values()]
             scores[:, : len(trusted)] = 0.5 * self.fitting([proposal]) * trusted
         return proposal, scores
+
+
+def _combine(probabilities: np.ndarray, answers: np.ndarray, trust: float) -> np.ndarray:
+    opinions = logit(probabilities).clip(max=MAX_OPINION * (1 - trust))
+    return expit(
+        opinions + np.where((answers > 0) & (opinions < 0), PERSUASION, 1) * trust * answers
+    )
 
 
 def _as_scores(

@@ -2,16 +2,18 @@
 
 import numpy as np
 
+from ..models.proposals import Passage
 from .claims import Claims, promise
 from .data import Finding, TrainingSet, Witnesses
 from .wording import choose_phrases
 
 MIN_SAMPLE, MAX_SAMPLE = 9, 60  # of a label's likeliest rows, and as many pairs without it
+MIN_NA = 100  # pairs of a label's types that are known to lack it, to compare its rows with
 LIKELIEST = 0.1  # the share of a label's rows from which the former are drawn
 QUESTIONS_FOR_A_PASSAGE = 5  # about, while its phrase is chosen
-FALSE_ALARMS = 0.2  # the bar is raised until the reader says yes to no more of the latter
+FALSE_ALARMS = 0.3  # the bar is raised until the reader says yes to no more of the latter
 # The gap between the reader's log-odds on the two from which trust begins, and where it is full.
-NO_TRUST, FULL_TRUST = 1.5, 8.0
+NO_TRUST, FULL_TRUST = 1.0, 8.0
 
 
 def calibrate(
@@ -25,11 +27,10 @@ def calibrate(
     sizes = questions / (2 * QUESTIONS_FOR_A_PASSAGE) * rows_of**0.25 / (rows_of**0.25).sum()
     for label, name in enumerate(data.labels):
         size = int(np.clip(sizes[label], MIN_SAMPLE, MAX_SAMPLE))
-        samples = (
-            _likeliest_rows(data, claims, label, size),
-            _plain_pairs(data, claims, label, size),
-        )
-        stating, others = ([data.passages[pair] for pair in sample] for sample in samples)
+        stating = [data.passages[pair] for pair in _likeliest_rows(data, claims, label, size)]
+        others = [data.passages[pair] for pair in _plain_pairs(data, claims, label, size)]
+        if (data.fits[:, label] & data.known & ~data.given[:, label]).sum() < MIN_NA:
+            others = list(map(_names_alone, stating))  # Unknown pairs may all state the label.
         if not stating:
             findings.append(Finding())
             continue
@@ -42,10 +43,8 @@ def calibrate(
 
 
 def trust_and_bar(on_likeliest: np.ndarray, on_others: np.ndarray) -> tuple[float, float]:
-    """Even a label's likeliest rows may be mostly wrong, so their upper quartile counts."""
-    high = np.quantile(on_likeliest, 0.75)
-    if not len(on_others):
-        on_others = np.array([-FULL_TRUST / 2])
+    """Even a label's likeliest rows may be mostly wrong, so the highest answers count."""
+    high = np.quantile(on_likeliest, 0.85)
     bar = max(float(np.quantile(on_others, 1 - FALSE_ALARMS)), 0.0)
     trust = np.interp(high - np.median(on_others), [NO_TRUST, FULL_TRUST], [0, 1])
     return round(float(trust * (high > bar)), 2), round(bar, 2)
@@ -63,3 +62,10 @@ def _plain_pairs(data: TrainingSet, claims: Claims, label: int, size: int) -> np
     others = claims.pair[~claims.given & (claims.label == label)]  # the most promising first
     pairs = np.flatnonzero(data.fits[:, label] & ~data.given[:, label])
     return data.rng.permutation(np.setdiff1d(pairs, others[: len(pairs) // 4]))[:size]
+
+
+def _names_alone(passage: Passage) -> Passage:
+    """A text that names the pair and says nothing, in any language."""
+    head, tail = passage.names
+    text, second = f"{head}? {tail}?", len(head) + 2
+    return Passage(text, 0, len(text), (0, len(head), "", ""), (second, len(text) - 1, "", ""))

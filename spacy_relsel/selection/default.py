@@ -15,13 +15,14 @@ from ..threads import one_thread
 from .calibration import calibrate
 from .claims import Claims, log_odds
 from .data import Finding, Grounds, Selection, TrainingSet, Witnesses
-from .evidence import MAX_PRIOR, weigh
+from .evidence import weigh
 from .noise import Noise, labels_follow_names
 from .policy import ASK, DROP, KEEP, Policy, rewards
 
 ROUNDS = 4
 CALIBRATION_SHARE = 0.25  # of the questions
 QUESTIONS_FOR_A_ROW = 3  # at most, so that a small corpus is quick
+EXPLORATION = 0.25  # the temperature at which questions are drawn
 MAX_REWARD = 5.0  # nats
 MIN_WEIGHT = 0.1  # of a doubtful pair, which the classifier must still meet to have an opinion
 MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
@@ -48,7 +49,7 @@ class DefaultSelector:
         findings = _mark_judged(data, findings, noise)
         trusted, judged = np.array([(f.trust > 0, f.judged) for f in findings])[claims.label].T
 
-        prior = noise.prior(claims, claims.critics)
+        prior = noise.prior(claims)
         answers = np.full(len(prior), np.nan)
         states = _states(data, claims, prior, claims.critics)
         states_when_asked = states.copy()  # before the classifier could learn the answer
@@ -91,8 +92,7 @@ class DefaultSelector:
 
         The labels share the allowance by the root of their sizes, so that rare ones get more.
         """
-        wish = policy.log_chances(states, claims.label)[:, ASK]
-        wish = wish + data.rng.gumbel(scale=0.25, size=len(wish))
+        wish = self.wish_to_ask(data, claims.label, policy, states)
         shares = np.sqrt(np.bincount(data.label, minlength=len(findings)))
         shares *= [finding.trust for finding in findings]
         asked = [np.flatnonzero(~np.isnan(data.verdicts) & open_claims[: len(data.verdicts)])]
@@ -101,6 +101,13 @@ class DefaultSelector:
             quota = allowance * shares[label] / shares.sum() / len(findings[label].phrases)
             asked.append(own[wish[own].argsort()[::-1][: max(int(quota), 0)]])
         return np.unique(np.concatenate(asked))
+
+    def wish_to_ask(
+        self, data: TrainingSet, labels: np.ndarray, policy: Policy, states: np.ndarray
+    ) -> np.ndarray:
+        """With Gumbel noise, so that taking the highest samples them without replacement."""
+        noise = data.rng.gumbel(scale=EXPLORATION, size=len(labels))
+        return policy.log_chances(states, labels)[:, ASK] + noise
 
     def decide(
         self,
@@ -142,7 +149,7 @@ def _states(
     data: TrainingSet, claims: Claims, prior: np.ndarray, opinion: np.ndarray
 ) -> np.ndarray:
     features = {
-        "prior": prior.clip(-MAX_PRIOR, MAX_PRIOR),
+        "prior": prior,
         "bias": np.ones(len(prior)),
         "given": claims.given,
         "critics": log_odds(claims.critics) / 2,

@@ -9,7 +9,6 @@ from scipy.special import expit
 from .claims import Claims
 from .data import Finding
 
-MAX_PRIOR = 2.0  # the corpus and its critics are never surer than this
 JUDGMENT_PRIOR = 2.0  # how firmly the weights hold against judgments
 
 
@@ -25,9 +24,7 @@ def weigh(
     `answers` is NaN where the reader wasn't asked, and `verdicts` is for the corpus's rows.
     """
     trust, bar = np.array([(each.trust, each.bar) for each in findings])[claims.label].T
-    parts = np.column_stack(
-        [prior.clip(-MAX_PRIOR, MAX_PRIOR), np.nan_to_num(trust * (answers - bar))]
-    )
+    parts = np.column_stack([prior, np.nan_to_num(trust * (answers - bar))])
     evidence = parts.sum(axis=1)
     if not np.isnan(verdicts).all():
         rows = slice(len(verdicts))

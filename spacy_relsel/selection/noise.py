@@ -16,6 +16,12 @@ from ..models.proposals import Passage
 from .claims import Claims, log_odds
 from .data import TrainingSet, number
 
+# Without stray labels, the critics learn the corpus's mistakes too. So they count for less, and
+# never for more than a clear answer of the reader. Their opinion of a sentence counts for more than
+# that of its label as a whole, which is low for any rare one.
+SENTENCE, LABEL, MAX_PRIOR = 0.6, 0.15, 2.0
+GIVEN, UNKNOWN, DENIED = 0.7, -0.7, -1.8  # log-odds, by what the corpus says of a claim
+
 MIN_CEILING, MAX_CEILING = 0.5, 0.98
 MARGIN = 3  # times the floor, up to which the critics' probability is their own scatter
 DOUBT = 0.02  # the critics are never surer than this that a sentence states a label, or doesn't
@@ -53,10 +59,18 @@ class Noise(NamedTuple):
         ceiling = ceiling.clip(MIN_CEILING, MAX_CEILING)
         return Noise(np.minimum(floor, ceiling / MARGIN / 2), ceiling, bool(is_high and is_real))
 
-    def prior(self, claims: Claims, probability: np.ndarray) -> np.ndarray:
-        """Each claim's log-odds, given a model's probability that the corpus would make it."""
+    def prior(self, claims: Claims) -> np.ndarray:
+        """Each claim's log-odds before the reader is asked."""
+        if not self.has_stray_labels:
+            standing = np.where(claims.given, GIVEN, np.where(claims.known, DENIED, UNKNOWN))
+            opinion, rows = log_odds(claims.critics), np.bincount(claims.label, claims.given)
+            usual = (np.bincount(claims.label, opinion * claims.given) / rows.clip(min=1))[
+                claims.label
+            ]
+            critics = SENTENCE * (opinion - usual) + LABEL * usual
+            return (critics + standing).clip(-MAX_PRIOR, MAX_PRIOR)
         floor, ceiling = self.floor[claims.label], self.ceiling[claims.label]
-        stated = ((probability - MARGIN * floor) / (ceiling - MARGIN * floor)).clip(
+        stated = ((claims.critics - MARGIN * floor) / (ceiling - MARGIN * floor)).clip(
             DOUBT, 1 - DOUBT
         )
         lift = np.where(claims.given, ceiling / floor, (1 - ceiling) / (1 - floor))

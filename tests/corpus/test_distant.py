@@ -5,6 +5,7 @@ from spacy_relsel.corpus import distant
 from spacy_relsel.corpus.distant import Tally, label_files, label_texts
 from spacy_relsel.corpus.facts import Entity, Facts, read_facts, read_triples
 from spacy_relsel.corpus.names import NameFinder
+from spacy_relsel.entities.references import full_names
 from spacy_relsel.errors import InputError
 from spacy_relsel.relation import is_complete
 from spacy_relsel.sentences import sentence_starts
@@ -184,3 +185,19 @@ def test_words_that_stand_where_the_table_s_names_do_become_names(save, tmp_path
     facts = save("f.csv", "\n".join(["head,relation,tail", *rows]))
     tally = label_files(save("t.txt", "\n".join(lines)), facts, tmp_path / "c.spacy", ner=None)
     assert tally.lookalikes == {"PhD": "HOLDS_TAIL"}
+
+
+def test_a_learned_abbreviation_stands_for_the_table_s_name(save, read, triples, tmp_path):
+    degrees = {"Anna": "Master of Arts", "Carl": "BSc", "Emma": "MSc", "Hugo": "MA", "Rosa": "MA"}
+    lines = [f"{name} earned a {degree} at school." for name, degree in degrees.items()]
+    rows = [
+        "Anna,holds,Master of Arts",
+        "Carl,holds,BSc",
+        "Emma,holds,MSc",
+        "Rosa,holds,Master of Arts",
+    ]
+    facts = save("f.csv", "\n".join(["head,relation,tail", *rows]))
+    label_files(save("t.txt", "\n".join(lines)), facts, tmp_path / "c.spacy", ner=None)
+    docs = read(tmp_path / "c.spacy")
+    assert ("Rosa", "holds", "MA") in triples(docs)
+    assert "Master of Arts" in full_names(docs[-1]).values()

@@ -54,7 +54,7 @@ def test_after_another_pipe_it_checks_only_that_one_s_relations(world, model_dir
     nlp.add_pipe("relation_reader", config={"phrases": {"founder": "{head} founded {tail}."}})
     assert world.extract(nlp, "Ada once founded there Initech.") == [("Ada", "founder", "Initech")]
     assert world.extract(nlp, "Ada once advises there Initech.") == [("Ada", "adviser", "Initech")]
-    denial = "it is a lie that Ada once founded there Initech."
+    denial = "Ada never founded there Initech."
     assert world.extract(nlp, denial) == []
     with nlp.select_pipes(disable="relation_reader"):
         assert world.extract(nlp, denial) == [("Ada", "founder", "Initech")]
