@@ -5,18 +5,20 @@ train for an epoch. What the classifier then thinks is part of the next round's 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
 
 from ..errors import InputError
+from ..models.cnn.encoding import masked
 from ..threads import one_thread
 from .calibration import calibrate
 from .claims import Claims, log_odds
 from .data import Finding, Grounds, Selection, TrainingSet, Witnesses
+from .distant import cautious_prior, labels_follow_names
 from .evidence import weigh
-from .noise import Noise, labels_follow_names
+from .noise import Noise
 from .policy import ASK, DROP, KEEP, Policy, rewards
 
 ROUNDS = 4
@@ -25,6 +27,7 @@ QUESTIONS_FOR_A_ROW = 3  # at most, so that a small corpus is quick
 EXPLORATION = 0.25  # the temperature at which questions are drawn
 MAX_REWARD = 5.0  # nats
 MIN_WEIGHT = 0.1  # of a doubtful pair, which the classifier must still meet to have an opinion
+MIN_ROWS, LEARNED = 20, 0.6  # the rows, and the ceiling, from which the critics know a label
 MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
 
 
@@ -40,16 +43,26 @@ class DefaultSelector:
         reader = witnesses.reader
         budget = int(self.questions / reader.cost()) if reader else 0
         budget = min(budget, QUESTIONS_FOR_A_ROW * len(data.label))
-        critics = witnesses.critics(data)
+        is_distant = labels_follow_names(data)
+        # Critics that saw the names would just repeat distant labels.
+        critics = witnesses.critics(
+            replace(data, tokens=masked(data.tokens)) if is_distant else data
+        )
         claims, noise = (
             Claims.gather(data, critics, witnesses.phrases),
             Noise.measure(data, critics),
         )
         findings, spent = calibrate(data, claims, witnesses, int(CALIBRATION_SHARE * budget))
-        findings = _mark_judged(data, findings, noise)
+        findings = _mark_judged(data, findings, noise, is_distant)
         trusted, judged = np.array([(f.trust > 0, f.judged) for f in findings])[claims.label].T
 
-        prior = noise.prior(claims)
+        prior = (
+            noise.prior(claims)
+            if noise.has_stray_labels and not is_distant
+            else cautious_prior(claims)
+        )
+        if is_distant:  # Only the reader may add a label.
+            prior = np.where(claims.given | trusted, prior, prior.clip(max=0))
         answers = np.full(len(prior), np.nan)
         states = _states(data, claims, prior, claims.critics)
         states_when_asked = states.copy()  # before the classifier could learn the answer
@@ -128,20 +141,18 @@ class DefaultSelector:
         return np.where(settled, evidence, log_chances[:, KEEP] - log_chances[:, DROP]), line
 
 
-def _mark_judged(data: TrainingSet, findings: list[Finding], noise: Noise) -> list[Finding]:
-    """A label's rows are judged if the corpus shows noise and a witness can find it.
-
-    The critics find stray labels. The mistakes of distant labelling take the reader.
-    """
+def _mark_judged(
+    data: TrainingSet, findings: list[Finding], noise: Noise, is_distant: bool
+) -> list[Finding]:
+    """A label's rows are judged if the corpus shows noise, and a witness knows the label."""
     verdicts = data.verdicts[~np.isnan(data.verdicts)]
     found_wrong = (verdicts == 0).sum() > MIN_JUDGED_WRONG * len(verdicts) + 1
-    is_distant = any(each.trust for each in findings) and (found_wrong or labels_follow_names(data))
-    rows_of = np.bincount(data.label, minlength=len(findings))
+    is_noisy = is_distant or noise.has_stray_labels or found_wrong
+    has_rows = np.bincount(data.label, minlength=len(findings)) > MIN_ROWS
+    is_learned = has_rows & (noise.has_stray_labels | (noise.ceiling > LEARNED))
     return [
-        each._replace(
-            judged=bool((is_distant and each.trust) or (noise.has_stray_labels and n > 20))
-        )
-        for each, n in zip(findings, rows_of, strict=True)
+        finding._replace(judged=bool(is_noisy and (finding.trust or learned)))
+        for finding, learned in zip(findings, is_learned, strict=True)
     ]
 
 

@@ -12,6 +12,7 @@ from ..proposals import Proposal
 from .pairs import MASK_SOURCE, PADDING_SOURCE, Pairs, ranges
 
 PADDING, MASK = 1, 2  # keys; 0 is "no entity"
+_SALT = np.arange(4, dtype="i") << 8  # so that a word and a suffix that are spelt alike differ
 
 TREEBANK_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"}
 _BRACKETS = {get_string_id(name): get_string_id(mark) for name, mark in TREEBANK_BRACKETS.items()}
@@ -47,7 +48,7 @@ def encode(
         after = (last + 1).clip(max=len(shown) - 1)
         shown[after] |= (source[after] == MASK_SOURCE) & (after > last)  # past a nested one
     shown[first] = True
-    keys ^= np.arange(4, dtype="i") << 8  # a word and a suffix that are spelt alike differ
+    keys ^= _SALT
 
     moved = (shown.astype("i") + opens).cumsum(dtype="i") - 1
     size = moved[-1] + 2
@@ -61,6 +62,14 @@ def encode(
     left = np.maximum(left - context, pads[pads.searchsorted(left) - 1] + 1)
     right = np.minimum(right + context, pads[pads.searchsorted(right)] - 1)
     return Pairs(all_keys, all_source, np.column_stack([left, right, ends]).astype("i"))
+
+
+def masked(pairs: Pairs) -> Pairs:
+    """The same pairs, with only the type to be seen of each mention's tokens."""
+    mentions = np.unique(pairs.places[:, 2:].reshape(-1, 2), axis=0)
+    inside, keys = ranges(mentions[:, 0], mentions[:, 1] + 1), pairs.keys.copy()
+    keys[inside, 0], keys[inside, 2:] = MASK, _SALT[2:]
+    return pairs._replace(keys=keys)
 
 
 def word_keys(words: Sequence[str]) -> np.ndarray:
