@@ -27,7 +27,8 @@ def calibrate(
     sizes = questions / (2 * QUESTIONS_FOR_A_PASSAGE) * rows_of**0.25 / (rows_of**0.25).sum()
     for label, name in enumerate(data.labels):
         size = int(np.clip(sizes[label], MIN_SAMPLE, MAX_SAMPLE))
-        stating = [data.passages[pair] for pair in _likeliest_rows(data, claims, label, size)]
+        likeliest = _likeliest_rows(data, claims, label, size)
+        stating = [data.passages[pair] for pair in claims.pair[likeliest]]
         others = [data.passages[pair] for pair in _plain_pairs(data, claims, label, size)]
         if (data.fits[:, label] & data.known & ~data.given[:, label]).sum() < MIN_NA:
             others = list(map(_names_alone, stating))  # Unknown pairs may all state the label.
@@ -38,13 +39,19 @@ def calibrate(
         asked += len(stating + others) * (1 if phrases else QUESTIONS_FOR_A_PASSAGE)
         phrases = phrases or choose_phrases(name, data.lang, stating, others, reader)
         yes, no = (reader.read(each, [phrases] * len(each)) for each in (stating, others))
-        findings.append(Finding(phrases, *trust_and_bar(yes, no)))
+        findings.append(Finding(phrases, *trust_and_bar(yes, no, claims.critics[likeliest].mean())))
     return findings, asked
 
 
-def trust_and_bar(on_likeliest: np.ndarray, on_others: np.ndarray) -> tuple[float, float]:
-    """Even a label's likeliest rows may be mostly wrong, so the highest answers count."""
-    high = np.quantile(on_likeliest, 0.85)
+def trust_and_bar(
+    on_likeliest: np.ndarray, on_others: np.ndarray, purity: float
+) -> tuple[float, float]:
+    """`purity` is how sure the critics are of the likeliest rows.
+
+    If they are sure, a reader that says no is at fault, and its median answer counts. If not,
+    most of those rows may be wrong, and only its highest answers do.
+    """
+    high = np.quantile(on_likeliest, np.interp(purity, [0, 1], [0.9, 0.4]))
     bar = max(float(np.quantile(on_others, 1 - FALSE_ALARMS)), 0.0)
     trust = np.interp(high - np.median(on_others), [NO_TRUST, FULL_TRUST], [0, 1])
     return round(float(trust * (high > bar)), 2), round(bar, 2)
@@ -54,7 +61,7 @@ def _likeliest_rows(data: TrainingSet, claims: Claims, label: int, size: int) ->
     rows = np.flatnonzero(claims.given & (claims.label == label))
     ranked = rows[promise(claims.critics[rows], claims.cue[rows]).argsort()[::-1]]
     likeliest = ranked[: max(size, int(LIKELIEST * len(rows)))]
-    return claims.pair[data.rng.permutation(likeliest)[:size]]
+    return data.rng.permutation(likeliest)[:size]
 
 
 def _plain_pairs(data: TrainingSet, claims: Claims, label: int, size: int) -> np.ndarray:

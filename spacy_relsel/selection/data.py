@@ -102,6 +102,12 @@ class TrainingSet:
         return number(np.column_stack([self.entities[self.pair], self.label.astype("uint64")]))
 
     @cached_property
+    def has_ids(self) -> bool:
+        """Whether most of the rows' mentions are linked to a table's entities."""
+        passages = (self.passages[pair] for pair in self.pair)
+        return 2 * sum(bool(each.head[3] and each.tail[3]) for each in passages) > len(self.pair)
+
+    @cached_property
     def taught(self) -> np.ndarray:
         """`[P]`: the known pairs whose types can have a label.
 

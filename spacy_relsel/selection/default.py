@@ -149,7 +149,7 @@ def _mark_judged(
     found_wrong = (verdicts == 0).sum() > MIN_JUDGED_WRONG * len(verdicts) + 1
     is_noisy = is_distant or noise.has_stray_labels or found_wrong
     has_rows = np.bincount(data.label, minlength=len(findings)) > MIN_ROWS
-    is_learned = has_rows & (noise.has_stray_labels | (noise.ceiling > LEARNED))
+    is_learned = has_rows & (noise.has_stray_labels | (data.has_ids & (noise.ceiling > LEARNED)))
     return [
         finding._replace(judged=bool(is_noisy and (finding.trust or learned)))
         for finding, learned in zip(findings, is_learned, strict=True)
@@ -174,7 +174,7 @@ def _states(
 def _select(
     data: TrainingSet, claims: Claims, odds: np.ndarray, judged: np.ndarray, answered: np.ndarray
 ) -> Selection:
-    """A pair is taught the claims that are likelier than not. Its worst doubt lowers its weight."""
+    """A pair is taught its claims' probabilities, sharpened. Its worst doubt lowers its weight."""
     n_rows, belief = len(data.label), expit(odds)
     scores = np.where(judged, belief, 0.5 + belief / 2)[:n_rows]
     belief = np.where(judged, belief, claims.given)
@@ -182,7 +182,7 @@ def _select(
     scores[has_verdict] = belief[has_verdict] = data.verdicts[has_verdict]
 
     targets, weights = data.given.astype("f"), data.taught.astype("f")
-    targets[claims.pair, claims.label] = belief > 0.5
+    targets[claims.pair, claims.label] = belief**2 / (belief**2 + (1 - belief) ** 2)
     weights[claims.pair[judged & answered]] = 1
     np.minimum.at(weights, claims.pair, np.abs(2 * belief - 1).clip(min=MIN_WEIGHT))
     return Selection(targets, weights, scores)

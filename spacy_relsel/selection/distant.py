@@ -32,10 +32,9 @@ def cautious_prior(claims: Claims) -> np.ndarray:
 
 def labels_follow_names(data: TrainingSet) -> bool:
     """By the entities' ids where the corpus has them, and else by their words."""
-    passages = [data.passages[pair] for pair in data.pair]
-    if np.mean([bool(passage.head[3] and passage.tail[3]) for passage in passages]) > 0.5:
+    if data.has_ids:
         return _agreement_within_bags(data) >= SAME_LABELS
-    return len(passages) >= MIN_ROWS and _names_tell_more(data)
+    return len(data.pair) >= MIN_ROWS and _names_tell_more(data)
 
 
 def _agreement_within_bags(data: TrainingSet) -> float:
