@@ -24,6 +24,7 @@ import typer
 HERE = Path(__file__).parent
 RELSEL = sys.executable, "-m", "spacy_relsel"
 PAPER_SIZE = 522_611
+CNN_ALONE = "--reader", "none", "--fast"
 
 
 class Run(NamedTuple):
@@ -64,7 +65,7 @@ def show(*cells: object) -> None:
 def peers(nyt: Path, novels: Path, scratch: Path) -> None:
     corpus, model = nyt / "train.jsonl.gz", scratch / "model"
     peer = run(opennre_python(), HERE / "opennre_peer.py", corpus)
-    whole = run(*RELSEL, "train", corpus, "--dev", nyt / "dev.jsonl", "-o", model)
+    whole = run(*RELSEL, "train", *CNN_ALONE, corpus, "--dev", nyt / "dev.jsonl", "-o", model)
     ours = run(sys.executable, HERE / "throughput.py", model, corpus)
     epoch = statistics.median(map(float, re.findall(r"Epoch \d+ \(([\d.]+) s", whole.printed)))
     theirs = peer.figures
@@ -114,9 +115,11 @@ def commands(nyt: Path, novels: Path, scratch: Path) -> None:
         sizes[rows] = {
             "convert to .spacy": run(*RELSEL, "convert", corpus, folder / "out.spacy"),
             "check": run(*RELSEL, "check", corpus),
-            "distant": run(*RELSEL, "distant", texts, facts, "-o", folder / "distant.jsonl"),
-            "train": run(*RELSEL, "train", corpus, "-o", model),
-            "clean": run(*RELSEL, "clean", corpus, "-o", folder / "clean"),
+            "distant": run(
+                *RELSEL, "distant", "--ner", "none", texts, facts, "-o", folder / "distant.jsonl"
+            ),
+            "train": run(*RELSEL, "train", *CNN_ALONE, corpus, "-o", model),
+            "clean": run(*RELSEL, "clean", "--reader", "none", corpus, "-o", folder / "clean"),
             "evaluate": run(*RELSEL, "evaluate", model, corpus),
             "predict": run(*RELSEL, "predict", model, texts, "-o", folder / "found.jsonl"),
         }
@@ -129,20 +132,30 @@ def scale(nyt: Path, novels: Path, scratch: Path) -> None:
     for sentences in PAPER_SIZE // 10, PAPER_SIZE:
         rows = islice(renamed(nyt, one_row_a_sentence=True), sentences)
         corpus = write(scratch / "corpus.jsonl", rows)
-        show("train", sentences, run(*RELSEL, "train", corpus, "-o", scratch / str(sentences)))
+        show(
+            "train",
+            sentences,
+            run(*RELSEL, "train", *CNN_ALONE, corpus, "-o", scratch / str(sentences)),
+        )
     model = scratch / str(PAPER_SIZE // 10)
     for sentences in 15_000, 150_000:
         rows = islice(renamed(nyt, one_row_a_sentence=True), sentences)
         texts, facts = texts_and_facts(write(corpus, rows), scratch, 1_000_000)
         out = "-o", scratch / "out.jsonl"
-        show("distant, a million facts", sentences, run(*RELSEL, "distant", texts, facts, *out))
+        show(
+            "distant, a million facts",
+            sentences,
+            run(*RELSEL, "distant", "--ner", "none", texts, facts, *out),
+        )
         show("predict", sentences, run(*RELSEL, "predict", model, texts, *out))
 
     rows = list(islice(renamed(nyt, one_row_a_sentence=True), 20_000))
     for row in rows[::2]:
         row["h"]["id"], row["t"]["id"], row["relation"] = "a", "b", "big"
     show(
-        "train, one bag", 10_000, run(*RELSEL, "train", write(corpus, rows), "-o", scratch / "bag")
+        "train, one bag",
+        10_000,
+        run(*RELSEL, "train", *CNN_ALONE, write(corpus, rows), "-o", scratch / "bag"),
     )
     names = [row["h"]["name"] for row in rows[1:401:2]]
     texts.write_text(" and ".join(name.replace(".", "") for name in names))

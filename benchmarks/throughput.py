@@ -8,7 +8,7 @@ import spacy
 
 from spacy_relsel import read_corpus
 
-nlp = spacy.load(sys.argv[1])
+nlp = spacy.load(sys.argv[1], enable="relation_selector")
 docs = list(read_corpus(sys.argv[2], nlp))
 for doc in docs:
     doc.user_data = {}

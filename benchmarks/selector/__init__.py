@@ -1,1 +1,1 @@
-"""The experiments of Feng et al., and ours: `python -m benchmarks.selector NYT SEMEVAL`."""
+"""The experiments of Feng et al., and ours: `python -m benchmarks.selector DATA`."""
