@@ -11,7 +11,8 @@ from scipy.special import expit, logit
 from .characters.cast import Cast, Person
 from .characters.comparison import Pairs
 from .german.given_names import pet_keys
-from .german.mentions import NAME, PRON
+from .german.mentions import NAME
+from .german.names import POLITE
 from .network import Claim
 from .network.deciding import Verdict
 from .network.family import Fact, as_edge, fact
@@ -35,28 +36,16 @@ class Lead:
     relations: list[Said]
 
     def resemblance(self, cast: Cast) -> np.ndarray:
-        """(the summary's people, the book's): the share of the latter's words that both have."""
-        table = np.zeros((len(self.people), len(cast.people)))
-        theirs = [_words(person) for person in cast.people]
-        for row, person in enumerate(self.people.values()):
-            own = _words(person)
-            for column, (other, words) in enumerate(zip(cast.people, theirs, strict=True)):
-                givens = [{word for sort, word in each if sort == "given"} for each in (own, words)]
-                if all(givens) and givens[0].isdisjoint(givens[1]):
-                    continue
-                if {person.gender, other.gender} != {"m", "f"}:
-                    mine = {word for _, word in own}
-                    shared = sum(n for (_, word), n in words.items() if word in mine)
-                    table[row, column] = shared / max(words.total(), 1)
-        return table
+        """(the summary's people, the book's)."""
+        own, theirs = (list(map(_Called.of, each)) for each in (self.people.values(), cast.people))
+        table = [[other.resembles(person) for other in theirs] for person in own]
+        return np.array(table).reshape(len(own), len(theirs))
 
     def favour(self, cast: Cast, pairs: Pairs, probabilities: np.ndarray) -> np.ndarray:
-        """Raise the probability that two are one, if they resemble just one of the summary's."""
+        """Raise the probability that two are one, if both resemble just one of the summary's."""
         alike = self.resemblance(cast) >= RESEMBLANCE
-        only = np.where(alike.sum(axis=0) == 1, alike.argmax(axis=0), -1) if self.people else None
-        if only is None:
-            return probabilities
-        same = (only[pairs[0]] == only[pairs[1]]) & (only[pairs[0]] >= 0)
+        alike &= alike.sum(axis=0) == 1
+        same = (alike[:, pairs[0]] & alike[:, pairs[1]]).any(axis=0)
         return expit(logit(probabilities) + SAME_PERSON * same)
 
     def match(self, cast: Cast) -> dict[str, int]:
@@ -96,14 +85,29 @@ class Lead:
         return claims
 
 
-def _words(person: Person) -> Counter[tuple[str, str]]:
+class _Called(NamedTuple):
     """What a person is called by: given names, surnames, and nouns where they stand alone."""
-    words: Counter[tuple[str, str]] = Counter()
-    for mention in person.mentions:
-        given, surname, *_ = mention.name
-        if mention.kind == NAME:
-            words.update([("given", pet_keys(given)[-1])] if given else [])
-            words.update([("surname", pet_keys(surname)[-1])] if surname else [])
-        else:
-            words["noun", "Erzähler" if mention.kind == PRON else mention.word] += 1
-    return words
+
+    gender: str
+    givens: set[str]
+    words: Counter[str]
+
+    @classmethod
+    def of(cls, person: Person) -> "_Called":
+        givens, words = set(), Counter[str]()
+        for mention in person.mentions:
+            given, surname = (pet_keys(part)[-1] for part in mention.name[:2])
+            givens.add(given)
+            nouns = [title for title in mention.titles if title not in POLITE]
+            words.update([given, surname] if mention.kind == NAME else [mention.spelling])
+            words.update(dict.fromkeys(nouns, 0))  # to be matched, but not to match by
+        del words[""]
+        return cls(person.gender, givens - {""}, words)
+
+    def resembles(self, other: "_Called") -> float:
+        """The share of this one's words that the other has, unless gender or given name differ."""
+        other_name = self.givens and other.givens and self.givens.isdisjoint(other.givens)
+        if other_name or {self.gender, other.gender} == {"m", "f"}:
+            return 0
+        shared = sum(count for word, count in self.words.items() if word in other.words)
+        return shared / max(self.words.total(), 1)

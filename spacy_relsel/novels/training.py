@@ -115,7 +115,7 @@ def characters(
             *short_lessons(nlp, droc_source, corpora, summaries),
             *book_lessons(nlp, books, corpora),
         ]
-    finder.weights, _ = train_characters(lessons, seed)
+    finder.weights = train_characters(lessons, seed)
     finder.to_disk(model / "characters")
 
 

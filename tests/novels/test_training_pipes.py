@@ -7,7 +7,11 @@ from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_relsel import InputError, novels
-from spacy_relsel.novels.characters import weights
+from spacy_relsel.novels.characters import training, weights
+from spacy_relsel.novels.characters.lessons import Lesson
+from spacy_relsel.novels.characters.story import Story
+from spacy_relsel.novels.data.keys import Key
+from spacy_relsel.novels.network import build_network
 from spacy_relsel.novels.training import blank
 
 
@@ -47,7 +51,7 @@ def test_the_finder_learns_whom_a_pronoun_means_and_saves_it(tmp_path):
             ]
         return Example(predicted, reference)
 
-    nlp, before = trained("characters", example, 15)
+    nlp, before = trained("characters", example, 30)
     nlp.to_disk(tmp_path)
     assert before["characters_f"] < 0.9
     assert spacy.load(tmp_path).evaluate([example(nlp)])["characters_f"] == 1
@@ -58,3 +62,31 @@ def test_weights_for_other_rules_are_refused(monkeypatch):
     monkeypatch.setattr(weights, "RULES", weights.RULES + 1)
     with pytest.raises(InputError, match="version 1 of the rules"):
         weights.Weights.from_bytes(stored)
+
+
+def test_a_key_teaches_a_relation_that_no_sentence_states(monkeypatch):
+    for part in training.CLASSIFIERS:
+        monkeypatch.setitem(
+            training.CLASSIFIERS, part, {"steps": 150 if part in ("pairs", "families") else 40}
+        )
+    monkeypatch.setattr(training, "FOLDS", 2)
+    nlp = novels.load()
+    text = (
+        "Karl Roth küßte Anna. »Komm, Karl«, sagte Anna. Er lachte. Da kam Luise, Annas Mutter. "
+        "Fritz sah Luise nicht an. Der Förster schlief. Anna rief ihre Mutter. "
+    ) * 4
+    patterns = {name: name for name in ("Karl", "Anna", "Luise", "Fritz")}
+    relations = {("Fritz", "master", "Karl"), ("Anna", "parent", "Luise")}
+    key = Key("garten", "", patterns, {}, {}, relations, set())
+    doc = nlp(text)
+    assert "hasMaster" not in [label for *_, label in build_network(doc).edges(data="label")]
+    doc.spans["characters"] = [
+        Span(doc, s.start, s.end, s.label, kb_id=c.name)
+        for c in doc._.characters
+        for s in c.mentions
+    ]
+    lessons = [Lesson.of_reference(Story.of(doc), doc, "characters", "relations")] * 2
+    lessons += [Lesson.of_key(Story.of(doc), key, {})] * 6
+    nlp.get_pipe("characters").weights = training.train(lessons)
+    edges = {(a, label, b[:4]) for a, b, label in build_network(nlp(text)).edges(data="label")}
+    assert ("Fritz", "hasMaster", "Karl") in edges

@@ -1,5 +1,6 @@
-"""Who is who: from mentions to `doc._.characters`.
+"""Who is who: from mentions to `doc._.characters`. `analysis` takes the steps in turn.
 
-Rules describe the mentions (`story`), a ranker links each to earlier ones (`links`), two more
-weigh the whole book's evidence for each named character (`evidence`), and `cast` names the result.
+Rules describe the mentions (`story`), and a ranker ties each to earlier ones (`links`). Forms are
+joined into a `cast` (`signs`, `comparison`, `merging`), a second ranker gives each mention to one
+of them (`evidence`), and the `roster` names the result.
 """

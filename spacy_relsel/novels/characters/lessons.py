@@ -12,8 +12,9 @@ from ...relation import get_records
 from ..data.keys import Key
 from ..german.mentions import NAME, Mention
 from ..network.clues import STATED, TOLD, find_clues
-from ..network.deciding import Roles, statement_features
+from ..network.grid import FINER, Grid
 from ..network.roles import DECIDED, INVERSE, ROLE_OF, coarse
+from ..network.support import Support, statement_features
 from .cast import Cast, Person
 from .classifier import Features, Rows
 from .comparison import Comparison, Pairs
@@ -217,27 +218,27 @@ def character_examples(lesson: Lesson, cast: Cast, features: Features) -> list[R
     return [Rows(features, right, weights).keep(weights > 0)]
 
 
-def role_examples(lesson: Lesson, roles: Roles, cast: Cast, features: Features) -> list[Rows]:
-    size = roles.shape[1]
-    gold = lesson.of_people(cast)[:size].tolist()
-    right = np.zeros(roles.shape, bool)
+def role_examples(lesson: Lesson, grid: Grid, cast: Cast, features: Features) -> list[Rows]:
+    gold = lesson.of_people(cast)[: grid.size].tolist()
+    right = np.zeros(grid.shape, bool)
     for head, role, tail in lesson.relations:
         cells = np.outer(np.equal(gold, head), np.equal(gold, tail))
         right[DECIDED.index(role)] |= cells | (cells.T & (INVERSE[role] == role))
-    # Of someone outside the key, nothing is known. What no statement names is mostly false.
+    # Of someone outside the key, nothing is known. But what no clue names is mostly false.
     known = np.not_equal(gold, "")
-    weights = np.where(known[:, None] & known, 1, np.where(known[:, None] | known, OUTSIDE, 0))
-    weights = np.broadcast_to(weights * (1 - np.eye(size)), roles.shape).copy()
-    for place, votes in roles.votes.items():
-        if weights[place] < 1 and sum(votes.values()) > 0.3:
-            weights[place] = 0
-            if INVERSE[DECIDED[place[0]]] == DECIDED[place[0]]:
-                weights[place[0], place[2], place[1]] = 0
+    pairs = np.select([known[:, None] & known, known[:, None] | known], [1, OUTSIDE])
+    # The rarer parts of a split character have little of its evidence.
+    first = np.array([not entity or entity not in gold[:k] for k, entity in enumerate(gold)])
+    pairs *= np.outer(first, first) * (1 - np.eye(grid.size))
+    weights = np.stack([pairs] * len(DECIDED))
+    for cell, support in grid.support.items():
+        if weights[cell] < 1 and sum(support.values()) > FINER:
+            weights[cell] = 0
     rows = Rows(features, right.ravel(), weights.ravel() * (SHORT if lesson.complete else 1))
     return [_thinned(rows, weights.ravel() < 1, 0.2)]
 
 
-def statement_examples(lesson: Lesson, cast: Cast, stated: dict) -> list[Rows]:
+def statement_examples(lesson: Lesson, cast: Cast, stated: Support) -> list[Rows]:
     gold = dict(zip(cast.names, lesson.of_people(cast).tolist(), strict=True))
     answers = [coarse(gold[head], kind, gold[tail]) for head, kind, tail in stated]
     right = np.array([answer in lesson.relations for answer in answers], bool)

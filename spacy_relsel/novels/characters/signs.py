@@ -12,6 +12,8 @@ from .tables import above, bags, from_pairs, groups, scaled, shares
 SCENES = 150, 1000, 8000  # sizes, in words
 # The ties between two forms that are seldom one person's.
 APART = "next mention in the clause", "is related", "speaks of", "calls", "speaks after"
+# And those that often are.
+TOGETHER = "refers back", "answers to", "leads to the name", "is elsewhere the name"
 
 
 class Signs:

@@ -23,9 +23,11 @@ def from_pairs(pairs: Sequence[tuple[int, int]] | np.ndarray, shape: tuple[int, 
 
 def bags(rows: Iterable[Iterable[Hashable]]) -> csr_array:
     """A column for each distinct item, with a 1 in the rows that have it. Empty items have none."""
+    kinds: dict[tuple, int] = {}  # Most rows are like others, and each kind is worked out once.
+    kind_of_row = np.array([kinds.setdefault(tuple(row), len(kinds)) for row in rows], int)
     numbers: dict[Hashable, int] = {}
-    numbered = [{numbers.setdefault(x, len(numbers)): 1.0 for x in row if x} for row in rows]
-    return from_rows(numbered, max(len(numbers), 1))
+    numbered = [{numbers.setdefault(x, len(numbers)): 1.0 for x in row if x} for row in kinds]
+    return from_rows(numbered, max(len(numbers), 1))[kind_of_row]
 
 
 def groups(numbers: np.ndarray) -> csr_array:

@@ -6,14 +6,15 @@ probabilities hold for new books.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from ..network.clues import find_clues
-from ..network.deciding import Roles, gather
+from ..network.deciding import first_context
 from ..network.features import Evidence
+from ..network.grid import Grid
+from ..network.support import gather
 from . import lessons as learn
 from .analysis import settle_cast
 from .cast import Cast
@@ -27,92 +28,97 @@ from .traits import DROPOUT, make_vocabulary, read_traits
 from .weights import Weights
 
 FOLDS = 3
+RANKERS: dict[str, dict[str, Any]] = {
+    "antecedents": {"dropout": list(DROPOUT.values()), "epochs": 7},
+    "people": {"dropout": [0.1], "epochs": 12},
+}
+CLASSIFIERS: dict[str, dict[str, Any]] = {
+    "alike": {"steps": 700, "decay": 1.5},
+    "unlike": {"steps": 500, "dropout": 0.3},
+    "character": {"steps": 500},
+    "statements": {"steps": 300},
+    "pairs": {"steps": 1800, "decay": 0.2, "dropout": 0.3},
+    "families": {"steps": 1000, "decay": 0.3, "dropout": 0.03},
+}
 
 
-class Folds:
-    """For each part of the weights: one fitted without each fold, and last one fitted to all."""
+def train(lessons: Sequence[Lesson], seed: int = 0) -> Weights:
+    lessons = [lesson for lesson in lessons if Cast.of_forms(lesson.story, nouns=False).people]
+    short = (Cast.of_forms(lesson.story, nouns=False) for lesson in lessons if lesson.complete)
+    trainer = _Trainer(make_vocabulary(map(read_traits, short)), seed)
+    linkers = trainer.fit("antecedents", trainer.antecedent_examples, lessons)
+    linked = [link(x.story, trainer.vocabulary, y) for x, y in zip(lessons, linkers, strict=True)]
+    casts = _train_cast(trainer, lessons, linked)
 
-    def __init__(self) -> None:
-        self.parts: dict[str, list[Any]] = {}
+    peopled = [row for row in zip(lessons, casts, linked, linkers, strict=True) if row[1].people]
+    lessons, casts, linked, linkers = map(list, zip(*peopled, strict=True))
+    rankers = trainer.fit("people", trainer.person_examples, lessons, casts, linked, linkers)
+    beliefs = [resolution.beliefs for resolution in map(resolve, casts, linked, rankers)]
+    _train_pairs(trainer, lessons, casts, beliefs)
+    return Weights(trainer.vocabulary, **trainer.parts)
 
-    def fit(self, part: str, fitter: Callable[[list], Any], examples: Sequence[list]) -> list[Any]:
-        """`examples` has a list for each lesson. Gives, for each, the model that didn't see it."""
-        self.parts[part] = [
-            fitter(list(chain(*(own for i, own in enumerate(examples) if i % FOLDS != fold))))
+
+class _Trainer:
+    def __init__(self, vocabulary: dict[str, int], seed: int) -> None:
+        self.vocabulary, self.seed = vocabulary, seed
+        self.parts: dict[str, Any] = {}  # of the weights, each fitted to all lessons
+
+    def fit(self, part: str, make_examples: Callable[..., list], *columns: Sequence) -> list[Any]:
+        """Fit one part. Gives, for each lesson, a model that was fitted without its fold."""
+        fitter: Callable = (
+            partial(fit, vocabulary=len(self.vocabulary), seed=self.seed, **RANKERS[part])
+            if part in RANKERS
+            else partial(fit_classifier, seed=self.seed, **CLASSIFIERS[part])
+        )
+        examples = list(map(make_examples, *columns))
+        *held_out, self.parts[part] = (
+            fitter([x for i, own in enumerate(examples) if i % FOLDS != fold for x in own])
             for fold in range(FOLDS + 1)
+        )
+        return [held_out[i % FOLDS] for i in range(len(examples))]
+
+    def antecedent_examples(self, lesson: Lesson) -> list[tuple[Choices, np.ndarray]]:
+        return [learn.antecedent_example(lesson, self.vocabulary)] if lesson.complete else []
+
+    def person_examples(
+        self, lesson: Lesson, cast: Cast, linked: Linked, linker: Ranker
+    ) -> list[tuple[Choices, np.ndarray]]:
+        """A book with a key has no coreference, but teaches relatives and hidden speakers."""
+        if lesson.complete:
+            return [learn.person_example(lesson, cast, linked)]
+        blind, answers = learn.hide_cues(cast)
+        relinked = link(blind.story, self.vocabulary, linker)
+        return [
+            learn.relatives_example(lesson, cast, linked),
+            learn.speakers_example(blind, answers, relinked),
         ]
-        return [self.parts[part][i % FOLDS] for i in range(len(examples))]
-
-    def weights(self, vocabulary: dict[str, int]) -> list[Weights]:
-        models = zip(*self.parts.values(), strict=True)
-        return [Weights(vocabulary, **dict(zip(self.parts, own, strict=True))) for own in models]
 
 
-def train(lessons: Sequence[Lesson], seed: int = 0) -> tuple[Weights, list[Weights]]:
-    """Weights from all lessons, and for each fold (`lessons[k::FOLDS]`) those fitted without it."""
-    folds, stories = Folds(), [lesson.story for lesson in lessons]
-    classifier = partial(fit_classifier, seed=seed)
-    vocabulary = make_vocabulary(
-        read_traits(Cast.of_forms(each.story, nouns=False)) for each in lessons if each.complete
-    )
-    ranker = partial(fit, vocabulary=len(vocabulary), seed=seed)
+def _train_cast(trainer: _Trainer, lessons: Sequence[Lesson], linked: list[Linked]) -> list[Cast]:
+    casts = [Cast.of_forms(lesson.story) for lesson in lessons]
+    signs = [Signs(cast, own.links) for cast, own in zip(casts, linked, strict=True)]
+    models = trainer.fit("alike", learn.alike_examples, lessons, casts, signs)
+    casts = list(map(join_alike, casts, signs, models))
+    models = trainer.fit("unlike", learn.unlike_examples, lessons, casts, signs)
+    joined, leftovers = zip(*map(join_unlike, casts, signs, models), strict=True)
+    models = trainer.fit("character", learn.character_examples, lessons, joined, leftovers)
+    return list(map(keep_characters, joined, leftovers, models))
 
-    examples: list = [
-        [learn.antecedent_example(x, vocabulary)] if x.complete else [] for x in lessons
-    ]
-    linkers = folds.fit(
-        "antecedents", partial(ranker, dropout=[*DROPOUT.values()], epochs=7), examples
-    )
-    linked = [link(story, vocabulary, model) for story, model in zip(stories, linkers, strict=True)]
 
-    forms = list(map(Cast.of_forms, stories))
-    signs = [Signs(cast, own.links) for cast, own in zip(forms, linked, strict=True)]
-    examples = list(map(learn.alike_examples, lessons, forms, signs))
-    models = folds.fit("alike", partial(classifier, steps=700, decay=1.5), examples)
-    casts = list(map(join_alike, forms, signs, models))
-    examples = list(map(learn.unlike_examples, lessons, casts, signs))
-    models = folds.fit("unlike", partial(classifier, steps=500, dropout=0.3), examples)
-    merged, leftovers = zip(*map(join_unlike, casts, signs, models), strict=True)
-    examples = list(map(learn.character_examples, lessons, merged, leftovers))
-    models = folds.fit("character", partial(classifier, steps=500), examples)
-    casts = list(map(keep_characters, merged, leftovers, models))
-
-    examples = list(map(partial(_person_examples, vocabulary), lessons, casts, linked, linkers))
-    models = folds.fit("people", partial(ranker, dropout=[0.1], epochs=12), examples)
-    beliefs = [resolution.beliefs for resolution in map(resolve, casts, linked, models)]
-
+def _train_pairs(
+    trainer: _Trainer, lessons: Sequence[Lesson], casts: list[Cast], beliefs: list
+) -> None:
     clues = list(map(find_clues, casts))
     stated, hinted = zip(*map(gather, casts, clues, beliefs), strict=True)
-    examples = list(map(learn.statement_examples, lessons, casts, stated))
-    folds.fit("statements", partial(classifier, steps=300), examples)
-    evidence = list(map(Evidence, casts, beliefs, clues))
-    roles = list(map(Roles, casts, (each.size for each in evidence), hinted))
-    examples = list(
-        map(learn.role_examples, lessons, roles, casts, (e.features() for e in evidence))
-    )
-    models = folds.fit("pairs", partial(classifier, steps=2000, decay=0.3), examples)
-    alone = [
-        r.table(model(e.features())) for r, model, e in zip(roles, models, evidence, strict=True)
+    trainer.fit("statements", learn.statement_examples, lessons, casts, stated)
+    grids = list(map(Grid, casts, hinted))
+    features = [evidence.features() for evidence in map(Evidence, casts, beliefs, clues)]
+    models = trainer.fit("pairs", learn.role_examples, lessons, grids, casts, features)
+    contexts = [
+        first_context(grid, grid.of_rows(model(own)))
+        for grid, model, own in zip(grids, models, features, strict=True)
     ]
-    contexts = (r.in_context(own, own)[0] for r, own in zip(roles, alone, strict=True))
-    examples = list(map(learn.role_examples, lessons, roles, casts, contexts))
-    folds.fit("families", partial(classifier, steps=600), examples)
-
-    *held_out, whole = folds.weights(vocabulary)
-    return whole, held_out
-
-
-def _person_examples(
-    vocabulary: dict[str, int], lesson: Lesson, cast: Cast, linked: Linked, linker: Ranker
-) -> list[tuple[Choices, np.ndarray]]:
-    """A book with a key has no coreference, but teaches relatives and hidden speakers."""
-    if not cast.people:
-        return []
-    if lesson.complete:
-        return [learn.person_example(lesson, cast, linked)]
-    blind, answers = learn.hide_cues(cast)
-    speakers = learn.speakers_example(blind, answers, link(blind.story, vocabulary, linker))
-    return [learn.relatives_example(lesson, cast, linked), speakers]
+    trainer.fit("families", learn.role_examples, lessons, grids, casts, contexts)
 
 
 def coreference_gradient(lesson: Lesson, weights: Weights) -> float:

@@ -34,6 +34,7 @@ _ABBREVIATED = {
 # These stand before a given name as readily as before a surname.
 _RELATIVES = {"Vetter", "Cousin", "Base", "Cousine", "Onkel", "Oheim", "Tante", "Muhme"}
 _RELATIVES |= {"Neffe", "Nichte", "Großmutter", "Großvater"}
+_DIMINUTIVES = "chen", "lein", "erl", "ndl"
 _AGES = dict.fromkeys(["junge", "jungen", "kleine", "kleinen"], "jung")
 _AGES |= dict.fromkeys(["alte", "alten"], "alt")
 
@@ -64,7 +65,9 @@ def read_names(text: Text, mentions: list[Mention]) -> None:
 
 def is_neuter(mentions: Sequence[Mention]) -> bool:
     """Whether they are "das Liesel" or "das Mädchen", and so take "sein" whatever their gender."""
-    return sum(mention.determiner == "das" for mention in mentions) > 1 + len(mentions) / 30
+    articles = sum(mention.determiner == "das" for mention in mentions)
+    diminutives = sum(mention.name.given.endswith(_DIMINUTIVES) for mention in mentions)
+    return articles > 1 + len(mentions) / 30 or diminutives > 0.8 * len(mentions)
 
 
 def gender_votes(mentions: Sequence[Mention]) -> Counter[str]:
@@ -79,7 +82,7 @@ def gender_votes(mentions: Sequence[Mention]) -> Counter[str]:
             )
         elif listed := given_gender(name.given):
             votes[listed] += _LISTED
-        elif not neuter and not name.given:
+        elif not neuter and not (name.given and mention.determiner == "die"):  # ", die Kurt sah"
             votes[_ARTICLES.get(mention.determiner, "")] += _ARTICLE
         if mention.titles:
             votes[_title_gender(mention.titles[0])] += _LISTED if name.given else _ARTICLE
@@ -87,6 +90,9 @@ def gender_votes(mentions: Sequence[Mention]) -> Counter[str]:
             votes[_HINTS.get(mention.hint, "")] += _PRONOUN
     for name, count in Counter(m.name for m in mentions if m.kind == NAME).items():
         if name.given:
+            heads = (name.given[start:].title() for start in range(3, len(name.given) - 3))
+            if listed := next(filter(None, map(given_gender, heads)), ""):  # "Mühlenkarl"
+                votes[listed] += _LISTED * count
             votes["f" if neuter or re.search("([ae]|chen)$", name.given) else "m"] += _ENDING
         elif not name.gender:  # A bare surname is a man's.
             votes["m"] += _LISTED + count // 4
@@ -135,7 +141,7 @@ class _Reader:
             if len(parts) > 1:
                 self.as_surname[parts[0]] -= 10 * count
             listed = given_gender(parts[-1]) and 5 * count < self.counts[parts[-1]]
-            if listed or parts[-1] in women:
+            if listed or parts[-1] in women or parts[-1].endswith(_DIMINUTIVES):
                 continue
             if noble or len(parts) > 1:
                 self.as_surname[parts[-1]] += 10 * count
@@ -175,7 +181,7 @@ class _Reader:
         titles = [_lemma(word) for word in words[:first] if word[0].isupper()]
         parts = [normalize(w) for w in words[first:-1] if w not in _PARTICLES and w[0].isupper()]
         noble = bool(set(words[:-1]) & (_PARTICLES - {"."}))
-        parts.append(normalize(self._stem(words[-1])))
+        parts.append(normalize(self._stem(words[-1])).rstrip(".") or words[-1])
         # Two people who happen to stand side by side: "Da gab Roth Anna die Hand".
         frequent = min(self.counts[part] for part in parts) > 15
         by_chance = count < 3 and (frequent or parts[-1] in self.women) and not noble
@@ -208,8 +214,8 @@ class _Reader:
             (s for s in stems if len(s) > 2), key=lambda s: self.counts[normalize(s)], default=word
         )
         known, genitive = self.counts[normalize(stem)], word.endswith("s")
-        common = known * (3 if genitive else 1) > own
-        return stem if common or (given_gender(stem) and (genitive or own < 5)) else word
+        common = known * (3 if genitive else 5 if stem.endswith("e") else 1) > own
+        return stem if common or (given_gender(stem) and (genitive or own < 5 or known)) else word
 
 
 def _lemma(title: str) -> str:

@@ -1,7 +1,7 @@
 """The relations between a book's characters.
 
-`clues` and `features` gather the evidence on each pair, `deciding` weighs it, `family` infers
-the rest, and `ties` keeps the result on the `Doc`. This module reads it from there.
+`clues`, `company` and `features` gather the evidence on each pair, `deciding` weighs it on a `grid`
+of roles, `family` infers the rest, and `ties` keeps the result on the `Doc`. This module reads it.
 """
 
 from typing import NamedTuple

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..characters.cast import Cast
-from ..characters.classifier import Features
+from ..characters.classifier import TASK, Features
 from ..characters.tables import bags
 from ..german.mentions import NAME, NOUN
 from ..german.signs import STANDINGS, form_marks, rank_stems, title_label
@@ -45,8 +45,7 @@ class Evidence:
             features[name], features[f"{name}, the other way"] = table, table.T
         for name, values in (self._people() | company.habits()).items():
             features[f"head: {name}"], features[f"tail: {name}"] = values[:, None], values
-        for role in DECIDED:
-            features[f"is {role}"] = (np.array(DECIDED) == role)[:, None, None]
+        features[TASK] = np.arange(len(DECIDED))[:, None, None]
         shape = len(DECIDED), self.size, self.size
         return {name: np.broadcast_to(x, shape).ravel() for name, x in features.items()}
 
