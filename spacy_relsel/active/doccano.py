@@ -26,7 +26,8 @@ PAGE = 100
 TIMEOUT = 30  # seconds
 LOOPBACK = "127.0.0.1", "localhost", "::1"
 
-Example = User = dict[str, Any]  # as the server lists them
+Example = dict[str, Any]  # as the server lists it
+User = dict[str, Any]
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +45,8 @@ def find_login(url: str | None) -> Login:
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise InputError(f"{url}: not a URL. Write it like https://doccano.example.org.")
     names = "USERNAME", "PASSWORD", "TOKEN"
-    login = Login(url.rstrip("/"), *(os.environ.get(f"DOCCANO_{name}", "") for name in names))
+    username, password, token = (os.environ.get(f"DOCCANO_{name}", "") for name in names)
+    login = Login(url.rstrip("/"), username, password, token)
     if not (login.token or (login.username and login.password)):
         raise InputError(f"{url}: set DOCCANO_USERNAME and DOCCANO_PASSWORD, or DOCCANO_TOKEN.")
     if not all("!" <= character <= "~" for character in login.token):

@@ -49,7 +49,7 @@ class Claim(NamedTuple):
 
 
 def write_report(path: Path, corpus: str, run: TrainingRun, docs: Sequence[Doc]) -> None:
-    keys = {}
+    keys: dict[tuple[str, str], str] = {}
     for doc in docs:
         if rows := get_relations(doc):
             sentences = Sentences(doc)
@@ -148,7 +148,7 @@ def report_data(
     texts: dict[str, int] = {}
     reasons: dict[str, int] = {}
     rows = []
-    for claim in sorted(claims, key=lambda claim: (not claim.id, claim.score)):
+    for claim in sorted(claims, key=_place_in_list):
         passage, finding = claim.passage, findings[claim.label]
         start, end = passage.window(CONTEXT)
         is_unchecked = claim.decision == "kept" and not (finding.judged or claim.is_judged)
@@ -185,6 +185,13 @@ def report_data(
         "reasons": list(reasons),
         "episodes": list(episodes),
     }
+
+
+def _place_in_list(claim: Claim) -> tuple[bool, float]:
+    """Missing labels have no score of their own, so the reader's surest come first."""
+    if claim.id:
+        return False, claim.score
+    return True, 0.0 if np.isnan(claim.answer) else -claim.answer
 
 
 def _side(log_odds: float) -> int:

@@ -21,7 +21,7 @@ const names = ({text, places}) => [0, 2].map(i => [...text].slice(places[i], pla
 // Verdicts. The browser keeps them, by their sentences, so that they outlast a reload and a new run.
 
 const storageKey = `relsel-verdicts-1:${corpus}`;
-const keyOf = row => `${row.key} ${row.label}`;
+const keyOf = row => row.storedAs ??= `${row.key} ${row.label}`;
 const verdicts = new Map(stored()), undoable = [];
 let unsaved = false;
 
@@ -35,8 +35,10 @@ function store() {
 
 // The verdict given here, unless a run has taken in another since.
 function verdictOn(row) {
-  const [correct, earlier] = verdicts.size && row.id && verdicts.get(keyOf(row)) || [];
-  return correct !== undefined && earlier === row.earlier ? correct : row.earlier;
+  const verdict = verdicts.get(keyOf(row));
+  if (!verdict) return row.earlier;
+  const [correct, earlier] = verdict;
+  return earlier === row.earlier ? correct : row.earlier;
 }
 
 function setVerdict(row, verdict) {
