@@ -31,7 +31,7 @@ MAX_OPINION = 5.0  # log-odds of an earlier pipe. With more trust, the reader ov
 
 
 class RelationReader(RelationPipe):
-    """A relation's log-odds are the earlier pipe's, if any, plus `trust * (the reader's - bar)`.
+    """It adds the reader's log-odds above a label's bar to the earlier pipe's, as far as trusted.
 
     An earlier pipe's relation whose label has no phrase, or no trust, stays as it is.
     """

@@ -5,30 +5,25 @@ train for an epoch. What the classifier then thinks is part of the next round's 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from ..errors import InputError
-from ..models.cnn.encoding import masked
 from ..threads import one_thread
-from .calibration import calibrate
 from .claims import Claims, log_odds
 from .data import Finding, Grounds, Selection, TrainingSet, Witnesses
-from .distant import cautious_prior, labels_follow_names
+from .diagnosis import diagnose
 from .evidence import weigh
-from .noise import Noise
 from .policy import ASK, DROP, KEEP, Policy, rewards
 
 ROUNDS = 4
 CALIBRATION_SHARE = 0.25  # of the questions
-QUESTIONS_FOR_A_ROW = 3  # at most, so that a small corpus is quick
+QUESTIONS_FOR_A_ROW, QUESTIONS_FOR_A_LABEL = 3, 100  # at most, so that a small corpus is quick
 EXPLORATION = 0.25  # the temperature at which questions are drawn
 MAX_REWARD = 5.0  # nats
 MIN_WEIGHT = 0.1  # of a doubtful pair, which the classifier must still meet to have an opinion
-MIN_ROWS, LEARNED = 20, 0.6  # the rows, and the ceiling, from which the critics know a label
-MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,29 +35,9 @@ class DefaultSelector:
             raise InputError(f"The selector can't ask {self.questions} questions.")
 
     def __call__(self, data: TrainingSet, witnesses: Witnesses) -> Iterator[Selection]:
-        reader = witnesses.reader
-        budget = int(self.questions / reader.cost()) if reader else 0
-        budget = min(budget, QUESTIONS_FOR_A_ROW * len(data.label))
-        is_distant = labels_follow_names(data)
-        # Critics that saw the names would just repeat distant labels.
-        critics = witnesses.critics(
-            replace(data, tokens=masked(data.tokens)) if is_distant else data
-        )
-        claims, noise = (
-            Claims.gather(data, critics, witnesses.phrases),
-            Noise.measure(data, critics),
-        )
-        findings, spent = calibrate(data, claims, witnesses, int(CALIBRATION_SHARE * budget))
-        findings = _mark_judged(data, findings, noise, is_distant)
+        reader, budget = witnesses.reader, self.budget(data, witnesses)
+        claims, prior, findings, spent = diagnose(data, witnesses, int(CALIBRATION_SHARE * budget))
         trusted, judged = np.array([(f.trust > 0, f.judged) for f in findings])[claims.label].T
-
-        prior = (
-            noise.prior(claims)
-            if noise.has_stray_labels and not is_distant
-            else cautious_prior(claims)
-        )
-        if is_distant:  # Only the reader may add a label.
-            prior = np.where(claims.given | trusted, prior, prior.clip(max=0))
         answers = np.full(len(prior), np.nan)
         states = _states(data, claims, prior, claims.critics)
         states_when_asked = states.copy()  # before the classifier could learn the answer
@@ -73,9 +48,8 @@ class DefaultSelector:
             asked = self.choose(data, claims, findings, open_claims, allowance, policy, states)
             if reader is not None:
                 phrases = [findings[label].phrases for label in claims.label[asked]]
-                answers[asked] = reader.read(
-                    [data.passages[p] for p in claims.pair[asked]], phrases
-                )
+                passages = [data.passages[pair] for pair in claims.pair[asked]]
+                answers[asked] = reader.read(passages, phrases)
                 spent += sum(map(len, phrases))
             states_when_asked[asked] = states[asked]
 
@@ -90,6 +64,12 @@ class DefaultSelector:
                 provisional=round_number < ROUNDS - 1,
             )
             states = _states(data, claims, prior, data.opinions[claims.pair, claims.label])
+
+    def budget(self, data: TrainingSet, witnesses: Witnesses) -> int:
+        if witnesses.reader is None:
+            return 0
+        enough = QUESTIONS_FOR_A_ROW * len(data.label) + QUESTIONS_FOR_A_LABEL * len(data.labels)
+        return min(int(self.questions / witnesses.reader.cost()), enough)
 
     def choose(
         self,
@@ -139,21 +119,6 @@ class DefaultSelector:
             line = policy.reinforce(states_when_asked[settled], claims.label[settled], earned)
             log_chances = policy.log_chances(states, claims.label)
         return np.where(settled, evidence, log_chances[:, KEEP] - log_chances[:, DROP]), line
-
-
-def _mark_judged(
-    data: TrainingSet, findings: list[Finding], noise: Noise, is_distant: bool
-) -> list[Finding]:
-    """A label's rows are judged if the corpus shows noise, and a witness knows the label."""
-    verdicts = data.verdicts[~np.isnan(data.verdicts)]
-    found_wrong = (verdicts == 0).sum() > MIN_JUDGED_WRONG * len(verdicts) + 1
-    is_noisy = is_distant or noise.has_stray_labels or found_wrong
-    has_rows = np.bincount(data.label, minlength=len(findings)) > MIN_ROWS
-    is_learned = has_rows & (noise.has_stray_labels | (data.has_ids & (noise.ceiling > LEARNED)))
-    return [
-        finding._replace(judged=bool(is_noisy and (finding.trust or learned)))
-        for finding, learned in zip(findings, is_learned, strict=True)
-    ]
 
 
 def _states(

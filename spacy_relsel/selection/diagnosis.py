@@ -1,0 +1,59 @@
+"""What the default selector finds out before its first round: the noise, and whom to trust."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..models.cnn.encoding import masked
+from .calibration import calibrate
+from .claims import Claims
+from .data import Finding, TrainingSet, Witnesses
+from .distant import cautious_prior, labels_follow_names
+from .noise import Noise
+
+MIN_ROWS, MIN_CEILING = 20, 0.6  # from which the critics know a label
+MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
+
+
+class Diagnosis(NamedTuple):
+    claims: Claims
+    prior: np.ndarray  # [C] log-odds before the reader is asked
+    findings: list[Finding]  # [labels]
+    questions: int  # that it took
+
+
+def diagnose(data: TrainingSet, witnesses: Witnesses, questions: int) -> Diagnosis:
+    is_distant = labels_follow_names(data)
+    # Critics that saw the names would just repeat distant labels.
+    as_shown = replace(data, tokens=masked(data.tokens)) if is_distant else data
+    critics = witnesses.critics(as_shown)
+    claims = Claims.gather(data, critics, witnesses.phrases)
+    noise = Noise.measure(data, critics)
+    findings, asked = calibrate(data, claims, witnesses, questions)
+
+    # A label's rows are judged if the corpus shows noise, and a witness knows the label.
+    is_noisy = is_distant or noise.has_stray_labels or _is_judged_noisy(data)
+    trusted = np.array([finding.trust > 0 for finding in findings])
+    judged = is_noisy & (trusted | _known_to_critics(data, noise))
+    findings = [f._replace(judged=bool(j)) for f, j in zip(findings, judged, strict=True)]
+
+    prior = cautious_prior(claims)
+    if is_distant:
+        may_hold = claims.given | trusted[claims.label]  # only the reader may add a label
+        prior = np.where(may_hold, prior, prior.clip(max=0))
+    elif noise.has_stray_labels:
+        prior = noise.prior(claims)
+    return Diagnosis(claims, prior, findings, asked)
+
+
+def _is_judged_noisy(data: TrainingSet) -> bool:
+    verdicts = data.verdicts[~np.isnan(data.verdicts)]
+    return bool((verdicts == 0).sum() > MIN_JUDGED_WRONG * len(verdicts) + 1)
+
+
+def _known_to_critics(data: TrainingSet, noise: Noise) -> np.ndarray:
+    """`[labels]`. They can find stray labels and, between linked names, some distant ones."""
+    has_rows = np.bincount(data.label, minlength=len(data.labels)) > MIN_ROWS
+    is_learned = data.has_ids & (noise.ceiling > MIN_CEILING)
+    return has_rows & (noise.has_stray_labels | is_learned)
