@@ -28,14 +28,16 @@ from .formats import encode, output_format, write_parts
 from .language import load_language, widen_cache
 from .offsets import make_doc, token_array
 from .survey import RECOGNISED, SAMPLE, Recogniser, Survey, recognise_sample, survey, take_sample
-from .texts import Text, read_texts, split_passages
+from .texts import Text, read_texts, split_sections
 
 MAX_NAMES = 50  # in a sentence: more make a list, and their pairs would swamp the corpus
 BATCH = 200_000  # characters for a worker at a time
 MAX_WORDS = 100_000  # in a worker's vocabulary, which grows with every new word
 
 
-class Passage(NamedTuple):
+class Section(NamedTuple):
+    """A text, or a part of a long one."""
+
     id: str
     text: str
     recognised: list[Found] | None  # None if no recogniser has read it
@@ -98,21 +100,21 @@ def label_texts(
 
     Entities are found by the facts' names and, if `ner`, by the pipeline too.
     """
-    for name, text in split_passages(texts):
+    for name, text in split_sections(texts):
         ents = nlp(text).ents if ner else ()
         found = [(entity.start_char, entity.end_char, entity.label_) for entity in ents]
-        passage, types = Passage(name, text, found if ner else None), {e.label_ for e in ents}
-        yield from label_passage(passage, facts, nlp, types, tally or Tally())
+        section, types = Section(name, text, found if ner else None), {e.label_ for e in ents}
+        yield from label_section(section, facts, nlp, types, tally or Tally())
 
 
-def label_passage(
-    passage: Passage, facts: Facts, nlp: Language, recognised_types: Collection[str], tally: Tally
+def label_section(
+    section: Section, facts: Facts, nlp: Language, recognised_types: Collection[str], tally: Tally
 ) -> Iterator[Doc]:
-    if passage.recognised is None and not facts.finder.may_hold_two(passage.text):
+    if section.recognised is None and not facts.finder.may_hold_two(section.text):
         return
-    doc = nlp.tokenizer(passage.text)
+    doc = nlp.tokenizer(section.text)
     listed = facts.finder(doc)  # first, as it may split tokens
-    recognised = facts.finder.link(as_spans(doc, passage.recognised or ()))
+    recognised = facts.finder.link(as_spans(doc, section.recognised or ()))
     names, references = link_references(doc, merge(recognised, listed, recognised_types))
     tally.entities.update(name.kb_id_ for name in names if name.kb_id_ in facts.roles)
     tokens = token_array(doc)
@@ -124,9 +126,9 @@ def label_passage(
         part[-1, 1] = False  # no space at the end
         mentions = [(m[0] - shift, m[1] - shift, m[2], m[3]) for m in map(describe, found)]
         labelled = make_doc(nlp.vocab, part, mentions, sentence=True)
-        if recognised_types and passage.recognised is None:  # so it may hold further names
+        if recognised_types and section.recognised is None:  # so it may hold further names
             labelled.set_ents(list(labelled.ents), default="missing")
-        label_doc(labelled, facts, f"{passage.id}:s{number}")
+        label_doc(labelled, facts, f"{section.id}:s{number}")
         tally.sentences += 1
         tally.rows.update(record[2] for record in get_records(labelled))
         yield labelled
@@ -152,17 +154,17 @@ def label_files(
     if unknown := [label for label in symmetric if label not in table.counts]:
         raise InputError(f'{facts}: has no relation "{unknown[0]}" to be symmetric.')
 
-    def passages() -> Iterator[Text]:
-        return split_passages(read_texts(texts, text_per))
+    def sections() -> Iterator[Text]:
+        return split_sections(read_texts(texts, text_per))
 
     recogniser = Recogniser.choose(lang, ner)
-    sample = take_sample(passages, SAMPLE)
+    sample = take_sample(sections, SAMPLE)
     recognised = (
         recognise_sample(sample, recogniser, RECOGNISED, jobs, scheduler) if recogniser else {}
     )
     findings = survey(sample, recognised, table, lang)
     job = _Job(facts.resolve(), tuple(symmetric), lang, recogniser, findings, format)
-    numbered = (Passage(*text, recognised.get(number)) for number, text in enumerate(passages()))
+    numbered = (Section(*text, recognised.get(number)) for number, text in enumerate(sections()))
     batches = minibatch_by_words(numbered, BATCH, get_length=lambda each: len(each.text) + 1)
     total = Tally(
         rows=Counter(dict.fromkeys(table.counts, 0)),
@@ -190,7 +192,7 @@ def label_files(
 
 @dataclass(frozen=True)
 class _Job:
-    """Labels a batch of passages, in whichever process it is called."""
+    """Labels a batch of sections, in whichever process it is called."""
 
     facts: Path
     symmetric: tuple[str, ...]
@@ -199,20 +201,20 @@ class _Job:
     findings: Survey = field(compare=False)
     format: str
 
-    def __call__(self, passages: list[Passage]) -> tuple[Any, Tally]:
-        worker, tally = load_once(_Worker, self), Tally(texts=len(passages))
+    def __call__(self, sections: list[Section]) -> tuple[Any, Tally]:
+        worker, tally = load_once(_Worker, self), Tally(texts=len(sections))
         if len(worker.nlp.vocab) > MAX_WORDS:  # `memory_zone` would turn off the tokenizer's cache.
             worker.renew_tokenizer()
         if self.recogniser and self.recogniser.is_spacy:
             found = iter(
-                self.recogniser.recognise([p.text for p in passages if p.recognised is None])
+                self.recogniser.recognise([p.text for p in sections if p.recognised is None])
             )
-            passages = [
-                p._replace(recognised=next(found)) if p.recognised is None else p for p in passages
+            sections = [
+                p._replace(recognised=next(found)) if p.recognised is None else p for p in sections
             ]
         types = self.findings.recognised_types
         docs = (
-            d for p in passages for d in label_passage(p, worker.facts, worker.nlp, types, tally)
+            d for p in sections for d in label_section(p, worker.facts, worker.nlp, types, tally)
         )
         return encode([("", doc) for doc in docs], self.format), tally
 

@@ -25,10 +25,10 @@ from .texts import Text
 
 SAMPLE = 3_000_000  # characters, spread evenly over the texts
 RECOGNISED = 600_000  # of those, which a transformer reads in about a minute on two cores
-BATCH = 64  # passages
+BATCH = 64  # sections
 SAME_NAME = 0.6  # share of its characters that a table's name has in common with a recognised one
 
-Sample = dict[int, Text]  # passages by their number
+Sample = dict[int, Text]  # sections by their number
 
 logger = logging.getLogger("spacy_relsel")
 
@@ -42,7 +42,7 @@ class Recogniser(NamedTuple):
     @staticmethod
     def choose(lang: str, model: str | None) -> "Recogniser | None":
         """The default is done without if it can't be had. One that was named is not."""
-        name = model and ner.name_for(lang, model)
+        name = ner.name_for(lang, model)
         if not name:
             return None
         folder = Path(name)
@@ -70,22 +70,22 @@ class Survey(NamedTuple):
     recognised_types: set[str]
 
 
-def take_sample(passages: Callable[[], Iterable[Text]], size: int) -> Sample:
-    """About `size` characters, spread evenly over the passages, which are read twice."""
-    share = size / max(sum(len(text) for _, text in passages()), size)
+def take_sample(sections: Callable[[], Iterable[Text]], size: int) -> Sample:
+    """About `size` characters, spread evenly over the sections, which are read twice."""
+    share = size / max(sum(len(text) for _, text in sections()), size)
     sample, credit = {}, 0.0
-    for number, passage in enumerate(passages()):
-        credit += share * len(passage[1])
+    for number, section in enumerate(sections()):
+        credit += share * len(section[1])
         if credit > 0:
-            credit -= len(passage[1])
-            sample[number] = passage
+            credit -= len(section[1])
+            sample[number] = section
     return sample
 
 
 def recognise_sample(
     sample: Sample, recogniser: Recogniser, size: int, jobs: int, scheduler: str | None
 ) -> dict[int, list[Found]]:
-    """The names in about `size` characters of the sample, by each passage's number."""
+    """The names in about `size` characters of the sample, by each section's number."""
     numbers, part = list(sample), take_sample(sample.values, size)
     batches = minibatch((text for _, text in part.values()), BATCH)
     found = chain.from_iterable(run_jobs(recogniser.recognise, batches, jobs, scheduler))

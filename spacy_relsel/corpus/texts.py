@@ -19,15 +19,15 @@ PARAGRAPH = 20_000  # characters after which a hard-wrapped text ends with the n
 _STOP = re.compile(r"[.!?](?!\w)")
 _SENTENCE_END = re.compile(r"[.!?…][\s\"'»«”’)]*$")
 # Up to 50,000 characters, ending with a sentence if possible: as much as an NER takes with ease.
-_PASSAGE = re.compile(r".{1,50000}\Z|.{1,50000}[.!?]\s|.{1,50000}\s|.{1,50000}", re.DOTALL)
+_SECTION = re.compile(r".{1,50000}\Z|.{1,50000}[.!?]\s|.{1,50000}\s|.{1,50000}", re.DOTALL)
 
 Text = tuple[str, str]  # id and text
 
 
-def split_passages(texts: Iterable[Text]) -> Iterator[Text]:
+def split_sections(texts: Iterable[Text]) -> Iterator[Text]:
     """Long texts in parts, each after the first with its offset in its id."""
     for text_id, text in texts:
-        for match in _PASSAGE.finditer(text):
+        for match in _SECTION.finditer(text):
             yield f"{text_id}+{match.start()}" if match.start() else text_id, match[0]
 
 

@@ -21,7 +21,7 @@ Found = tuple[int, int, str]  # first character, end character, type
 _tokenizer_in_use = Lock()
 
 
-def name_for(lang: str, model: str = pretrained.AUTO) -> str | None:
+def name_for(lang: str, model: str | None) -> str | None:
     return DEFAULTS.get(lang) if model == pretrained.AUTO else model
 
 

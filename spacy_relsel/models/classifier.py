@@ -74,7 +74,8 @@ class Classifier(Model):
 
     def set_weights(self, weights: Weights) -> None:
         for name, weight in weights.items():
-            self.set_param(name, self.ops.asarray(weight.detach().cpu().numpy().copy()))
+            array = cast(FloatsXd, weight.detach().cpu().numpy().copy())
+            self.set_param(name, self.ops.asarray_f(array))
 
     def classify(self, weights: Weights, vectors: Tensor, dropout: float = 0.0) -> Tensor:
         """Logits, `[P, classes]`."""

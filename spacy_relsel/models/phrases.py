@@ -4,7 +4,7 @@ They come from a user's table, or are made from the label's name.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..corpus.tables import Table
@@ -67,17 +67,22 @@ def check_phrases(phrases: Mapping[str, str | Sequence[str]]) -> Phrases:
 
 def read_phrases(path: Path) -> Phrases:
     """From a table with the columns relation and phrase. A relation may have several rows."""
-    phrases: Phrases = {}
-    columns = {"relation": ["label"], "phrase": ["template", "hypothesis"]}
+    columns, rows = {"relation": ["label"], "phrase": ["template", "hypothesis"]}, []
     for entry in Table(path, columns, {}).entries():
-        label, phrase = entry.value["relation"], entry.value["phrase"]
+        rows.append((entry.value["relation"], entry.value["phrase"]))
         try:
-            check_phrases({label: phrase})
+            check_phrases(by_label(rows[-1:]))
         except InputError as error:
-            raise InputError(f"{path}:{entry.line}: {error}") from None
-        phrases.setdefault(label, []).append(phrase)
-    if not phrases:
+            raise InputError(f"{path}:{entry.place}: {error}") from None
+    if not rows:
         raise InputError(f"{path}: has no phrases.")
+    return by_label(rows)
+
+
+def by_label(rows: Iterable[Sequence[str]]) -> Phrases:
+    phrases: Phrases = {}
+    for label, phrase in rows:
+        phrases.setdefault(label, []).append(phrase)
     return phrases
 
 

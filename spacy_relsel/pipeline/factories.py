@@ -96,7 +96,7 @@ def make_relation_reader(
     label_types: dict[str, list[list[str]]],
     scorer: Callable | None,
     reader: str,
-    phrases: dict[str, str | list[str]],
+    phrases: dict[str, str | list[str]] | list[list[str]],
 ) -> Callable:
     settings = dict(locals())
     from .relation_reader import RelationReader
@@ -120,9 +120,11 @@ def make_entity_finder(
     from ..entities.ner import name_for
     from .entity_finder import EntityFinder
 
-    ner = ner and name_for(nlp.lang, ner)
     return EntityFinder(
-        ner=ner, upstream_types=upstream_types, learns=learns, references=references
+        ner=name_for(nlp.lang, ner),
+        upstream_types=upstream_types,
+        learns=learns,
+        references=references,
     )
 
 

@@ -1,6 +1,7 @@
 """`relation_reader`: finds relations from phrases alone, or checks those of an earlier pipe."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from spacy.vocab import Vocab
 from thinc.api import noop
 
 from ..errors import InputError, check_format
-from ..models.phrases import check_phrases
+from ..models.phrases import by_label, check_phrases
 from ..models.proposals import Proposal
 from ..models.reader import Reader
 from ..relation import (
@@ -42,13 +43,15 @@ class RelationReader(RelationPipe):
         name: str,
         *,
         reader: str,
-        phrases: Mapping[str, str | Sequence[str]],
+        phrases: Mapping[str, str | Sequence[str]] | Sequence[Sequence[str]],
         **settings: Any,
     ) -> None:
         super().__init__(vocab, noop(), name, **settings)
         self.cfg = {"format": FORMAT, "findings": {}}
         self.reader = Reader(Reader.name_for(vocab.lang, reader))
-        self.phrases = check_phrases(phrases)
+        self.phrases = check_phrases(phrases if isinstance(phrases, Mapping) else by_label(phrases))
+        # In a config file, labels are the keys of a section unless they came in a list.
+        self._unsavable = [x for x in phrases if isinstance(x, str) and set(x) & set(":=")]
 
     @property
     def findings(self) -> dict[str, Finding]:
@@ -102,6 +105,14 @@ class RelationReader(RelationPipe):
         self._store(docs, scored, chosen, self.attr)
         for doc in docs:
             discard_records(doc, self.attr + SHORTLIST)
+
+    def to_disk(self, path: Path, **kwargs: Any) -> None:
+        if self._unsavable:
+            raise InputError(
+                f"spaCy's config file can't hold the key \"{self._unsavable[0]}\". To save this "
+                "pipeline, give the phrases as a list: [[label, phrase], ...]."
+            )
+        super().to_disk(path, **kwargs)
 
     def _earlier(self, doc: Doc, findings: Mapping[str, Finding]) -> list[Record] | None:
         """An earlier pipe's relations, and those on its shortlist that can be checked."""

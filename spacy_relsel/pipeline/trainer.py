@@ -8,10 +8,12 @@ import torch
 
 from ..models.classes import label_probabilities
 from ..models.classifier import Batch, Classifier, Output
+from ..models.cnn.encoding import scrambled
 from ..models.cnn.pairs import ranges
 from ..selection.data import Selection, Selector, TrainingSet, Witnesses
 
 MAX_BOOST = 20
+FEW_NA, NONSENSE_WEIGHT = 0.05, 0.5
 
 
 class Trainer:
@@ -45,6 +47,11 @@ class Trainer:
             pairs = np.append(pairs, repeats)
         if not len(pairs):
             return 0.0
+        if len(unopposed := pairs[self._unopposed[pairs]]):
+            nonsense = Batch(scrambled(self.data.tokens.select(unopposed)))
+            nothing = np.zeros((len(unopposed), members.shape[1]))
+            weights = np.full(len(unopposed), NONSENSE_WEIGHT * len(unopposed) / len(pairs))
+            self.classifier.fit(nonsense, nothing, weights, members)
         batch = Batch(self.data.tokens.select(pairs))
         return self._fit(batch, pairs, self._weights[pairs].clip(max=1), members)
 
@@ -57,6 +64,7 @@ class Trainer:
         self._weights = selection.weights * rare_label_boost(selection, self.rare_label_share)
         extra = (self._weights - 1).clip(min=0).round().astype(int)
         self._repeats = np.repeat(np.arange(len(extra)), extra)
+        self._unopposed = unopposed_pairs(selection, self.data.types)
 
     def _fit(
         self, batch: Batch, pairs: np.ndarray, weights: np.ndarray, members: np.ndarray
@@ -81,6 +89,16 @@ class Trainer:
         firsts, ends = data.pair.searchsorted(np.stack([pairs, pairs + 1]))
         data.vectors[ranges(firsts, ends)] = np.repeat(vectors.cpu().numpy(), ends - firsts, axis=0)
         return logits
+
+
+def unopposed_pairs(selection: Selection, types: np.ndarray) -> np.ndarray:
+    """The labelled pairs of types that have hardly any NA.
+
+    A CNN would learn that these types always have a relation, so it is shown them among nonsense.
+    """
+    labelled = (selection.targets > 0.5).any(axis=1)
+    with_label, without = (np.bincount(types, selection.weights * n) for n in (labelled, ~labelled))
+    return labelled & (without < FEW_NA * with_label)[types]
 
 
 def rare_label_boost(selection: Selection, share: float) -> np.ndarray:

@@ -81,7 +81,7 @@ class TrainingRun:
     @cached_property
     def words(self) -> WordVectors | None:
         common = (word for word, _ in self.corpus.words.most_common(MAX_WORDS) if word.isalpha())
-        return self.reader and self.reader.word_vectors(common)
+        return None if self.reader is None else self.reader.word_vectors(common)
 
     @property
     def episodes(self) -> list[dict[str, float]]:

@@ -89,7 +89,7 @@ class DefaultSelector:
         shares = np.sqrt(np.bincount(data.label, minlength=len(findings)))
         shares *= [finding.trust for finding in findings]
         asked = [np.flatnonzero(~np.isnan(data.verdicts) & open_claims[: len(data.verdicts)])]
-        for label in np.flatnonzero(shares):
+        for label in np.flatnonzero(shares).tolist():
             own = np.flatnonzero(open_claims & (claims.label == label))
             quota = allowance * shares[label] / shares.sum() / len(findings[label].phrases)
             asked.append(own[wish[own].argsort()[::-1][: max(int(quota), 0)]])

@@ -29,7 +29,7 @@ class Noise(NamedTuple):
     @staticmethod
     def measure(data: TrainingSet, critics: np.ndarray) -> "Noise":
         floor, ceiling = np.zeros((2, len(data.labels)))
-        is_na = ~data.given.any(axis=1)
+        is_na = data.given.sum(axis=1) == 0
         lowest = second = sure = sure_and_given = 0
         for label in range(len(data.labels)):
             pairs = np.flatnonzero(data.taught & (data.fits[:, label] | data.given[:, label]))

@@ -1,8 +1,10 @@
 """`relsel distant --phrases`: a corpus from texts and phrases alone, labelled by the reader."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import compress, islice
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +12,18 @@ from spacy.tokens import Doc
 
 from ..candidates import SentencePairs
 from ..corpus import read_texts, write_corpus
-from ..corpus.distant import Passage, Tally, label_passage
+from ..corpus.distant import Section, Tally, label_section
 from ..corpus.facts import Facts
 from ..corpus.formats import output_format
 from ..corpus.language import load_language
 from ..corpus.survey import RECOGNISED, SAMPLE, Recogniser, recognise_sample, take_sample
-from ..corpus.texts import split_passages
-from ..entities.types import usual_name
+from ..corpus.texts import split_sections
+from ..entities.types import TypePair, usual_name
 from ..errors import InputError
 from ..models.cnn.classifier import CNNClassifier
 from ..models.cues import CUE_WEIGHT, Cues
 from ..models.phrases import read_phrases
-from ..models.proposals import Proposal
+from ..models.proposals import Passage, Proposal
 from ..models.reader import QUESTIONS, Reader
 from ..pretrained import AUTO
 from ..relation import NA, Record, get_mentions, get_records, set_records
@@ -30,11 +32,12 @@ TYPES_TRIED, PAIRS_FOR_A_TYPE = 12, 16  # to find out which types a label takes
 FITTING = 0.6  # how often the reader says yes to those, beside the best types
 AT_RANDOM = 0.2  # share of the questions that go to any pair of those types
 YES, NO = 2.0, -1.0  # the reader's log-odds; between the two, a pair stays unknown
+WRONG_TYPES, NOT_ASKED = -np.inf, np.nan  # in the place of an answer
 
 
 class Pairs(NamedTuple):
-    passages: Sequence
-    types: np.ndarray  # [P] "PER LOC" and the like
+    passages: Sequence[Passage]
+    types: dict[TypePair, np.ndarray]  # the pairs of each, the commonest types first
     closeness: np.ndarray  # [P]
     cues: Cues
 
@@ -59,28 +62,22 @@ def label_by_reading(
     budget = int(questions / asked.cost()) // sum(map(len, wordings.values()))
     tally = Tally()
     docs = _sentences_with_names(texts, text_per, lang, ner, jobs, scheduler, tally)
-    proposals = [
-        Proposal(doc, m, SentencePairs()(doc, m)) for doc in docs for m in [get_mentions(doc)]
-    ]
-    if not any(proposal.pairs for proposal in proposals):
+    candidates = list(map(_propose, docs))
+    if not any(proposal.pairs for proposal in candidates):
         raise InputError(f"No sentence in {texts} has two names. Try another --ner.")
-    pairs, rng = _describe(proposals, asked, lang), np.random.default_rng(0)
+    pairs = _describe(candidates, asked, lang)
 
-    answers = np.full((len(pairs.passages), len(wordings)), -np.inf)  # for types that don't fit
+    answers = np.full((len(pairs.passages), len(wordings)), WRONG_TYPES)
     for column, (label, options) in enumerate(wordings.items()):
         promise = CUE_WEIGHT * pairs.cues(label, options) + pairs.closeness
-        types = _fitting_types(pairs, promise, options, asked)
-        fitting = np.flatnonzero(np.isin(pairs.types, types))
-        ranked = fitting[promise[fitting].argsort()[::-1]]
-        best = int((1 - AT_RANDOM) * budget)
-        chosen = np.append(ranked[:best], rng.permutation(ranked[best:])[: budget - best])
-        answers[fitting, column] = np.nan
-        answers[chosen, column] = asked.read(
-            [pairs.passages[i] for i in chosen], [options] * len(chosen)
-        )
-        tally.argument_types[label] = {tuple(each.split("\t")) for each in types}  # type: ignore[misc]
+        tally.argument_types[label] = _fitting_types(pairs, promise, options, asked)
+        fitting = [i for types in sorted(tally.argument_types[label]) for i in pairs.types[types]]
+        chosen = _choose(sorted(fitting, key=lambda pair: -promise[pair]), budget)
+        passages = [pairs.passages[pair] for pair in chosen]
+        answers[fitting, column] = NOT_ASKED
+        answers[chosen, column] = asked.read(passages, [options] * len(passages))
 
-    _set_labels(proposals, pairs, answers, list(wordings))
+    _set_labels(candidates, pairs, answers, list(wordings))
     tally.rows = Counter(dict.fromkeys(wordings, 0))
     tally.rows.update(record[2] for doc in docs for record in get_records(doc))
     tally.why_not = {
@@ -104,49 +101,65 @@ def _sentences_with_names(
     recogniser = Recogniser.choose(lang, ner)
     if recogniser is None:
         raise InputError("Without a table, names come from an NER. Name a spaCy pipeline in --ner.")
-    sample = take_sample(lambda: split_passages(read_texts(texts, text_per)), SAMPLE)
+    sample = take_sample(lambda: split_sections(read_texts(texts, text_per)), SAMPLE)
     size = SAMPLE if recogniser.is_spacy else RECOGNISED
     recognised = recognise_sample(sample, recogniser, size, jobs, scheduler)
-    passages = [Passage(*sample[number], found) for number, found in recognised.items()]
+    passages = [Section(*sample[number], found) for number, found in recognised.items()]
     tally.texts, nlp, no_facts = len(passages), load_language(lang), Facts([])
-    return [doc for each in passages for doc in label_passage(each, no_facts, nlp, (), tally)]
+    return [doc for each in passages for doc in label_section(each, no_facts, nlp, (), tally)]
 
 
-def _describe(proposals: Sequence[Proposal], reader: Reader, lang: str) -> Pairs:
-    passages = [passage for proposal in proposals for passage in proposal.passages()]
-    types = [f"{usual_name(each.head[2])}\t{usual_name(each.tail[2])}" for each in passages]
-    tokens = CNNClassifier().encode(proposals, mask_entities=True, type_of=usual_name)
-    words = reader.word_vectors(
-        {t.norm_: None for each in proposals for t in each.doc if t.is_alpha}
+def _propose(doc: Doc) -> Proposal:
+    mentions = get_mentions(doc)
+    return Proposal(doc, mentions, SentencePairs()(doc, mentions))
+
+
+def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Pairs:
+    passages = [passage for proposal in candidates for passage in proposal.passages()]
+    by_types = defaultdict(list)
+    for number, (*_, head, tail) in enumerate(passages):
+        by_types[usual_name(head[2]), usual_name(tail[2])].append(number)
+    commonest = sorted(by_types, key=lambda types: -len(by_types[types]))
+    tokens = CNNClassifier().encode(candidates, mask_entities=True, type_of=usual_name)
+    norms = {token.norm_ for each in candidates for token in each.doc if token.is_alpha}
+    return Pairs(
+        passages,
+        {types: np.array(by_types[types]) for types in commonest},
+        -np.log1p(tokens.gaps()),
+        Cues(tokens, reader.word_vectors(sorted(norms)), lang),
     )
-    return Pairs(passages, np.array(types), -np.log1p(tokens.gaps()), Cues(tokens, words, lang))
 
 
 def _fitting_types(
     pairs: Pairs, promise: np.ndarray, phrases: Sequence[str], reader: Reader
-) -> list[str]:
+) -> set[TypePair]:
     """The types of head and tail whose most promising pairs the reader mostly agrees with."""
     agreement = {}
-    for types, _ in Counter(pairs.types.tolist()).most_common(TYPES_TRIED):
-        own = np.flatnonzero(pairs.types == types)
+    for types, own in islice(pairs.types.items(), TYPES_TRIED):
         sample = [pairs.passages[i] for i in own[promise[own].argsort()[-PAIRS_FOR_A_TYPE:]]]
         agreement[types] = (reader.read(sample, [phrases] * len(sample)) > YES).sum()
     least = max(FITTING * max(agreement.values()), 1)
-    return [types for types, count in agreement.items() if count >= least]
+    return {types for types, count in agreement.items() if count >= least}
+
+
+def _choose(ranked: list[int], budget: int) -> list[int]:
+    """The most promising pairs, and some of the others, which show the CNN what is usual."""
+    best = int((1 - AT_RANDOM) * budget)
+    return ranked[:best] + Random(0).sample(ranked[best:], min(budget - best, len(ranked[best:])))
 
 
 def _set_labels(
-    proposals: Sequence[Proposal], pairs: Pairs, answers: np.ndarray, labels: Sequence[str]
+    candidates: Sequence[Proposal], pairs: Pairs, answers: np.ndarray, labels: Sequence[str]
 ) -> None:
     """A pair is NA if the reader denied a label, and was in no doubt about any."""
     in_doubt = ((answers > NO) & (answers <= YES)).any(axis=1)
     is_na = ~in_doubt & (np.isfinite(answers).any(axis=1) | np.isneginf(answers).all(axis=1))
     first = 0
-    for number, proposal in enumerate(proposals):
+    for number, proposal in enumerate(candidates):
         records: list[Record] = []
         for i in range(first, first + len(proposal.pairs)):
             *_, head, tail = pairs.passages[i]
-            stated = [labels[column] for column in np.flatnonzero(answers[i] > YES)]
+            stated = list(compress(labels, answers[i] > YES))
             for label in stated or [NA] * bool(is_na[i]):
                 records.append((head, tail, label, 1.0, f"s{number}:{len(records)}"))
         set_records(proposal.doc, records, complete=False)

@@ -94,3 +94,14 @@ def test_a_phrase_without_both_slots_is_refused_with_its_line(tmp_path):
     (tmp_path / "p.csv").write_text("Relation;Phrase\na;{Head} likes {tail}\nb;{head} is nice\n")
     with pytest.raises(InputError, match=r"p\.csv:3.*needs both"):
         read_phrases(tmp_path / "p.csv")
+
+
+def test_a_label_that_a_config_key_cannot_hold_is_saved_from_a_list(tmp_path):
+    rows = [["per:spouse", "{head} married {tail}."], ["per:title", "{head} is a {tail}."]]
+    as_keys, as_list = spacy.blank("en"), spacy.blank("en")
+    as_keys.add_pipe("relation_reader", config={"phrases": dict(rows)})
+    with pytest.raises(InputError, match="as a list"):
+        as_keys.to_disk(tmp_path)
+    as_list.add_pipe("relation_reader", config={"phrases": rows})
+    as_list.to_disk(tmp_path)
+    assert spacy.load(tmp_path).get_pipe("relation_reader").labels == ("per:spouse", "per:title")

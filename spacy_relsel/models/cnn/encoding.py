@@ -66,9 +66,15 @@ def encode(
 
 def masked(pairs: Pairs) -> Pairs:
     """The same pairs, with only the type to be seen of each mention's tokens."""
-    mentions = np.unique(pairs.places[:, 2:].reshape(-1, 2), axis=0)
-    inside, keys = ranges(mentions[:, 0], mentions[:, 1] + 1), pairs.keys.copy()
+    inside, keys = pairs.in_mentions(), pairs.keys.copy()
     keys[inside, 0], keys[inside, 2:] = MASK, _SALT[2:]
+    return pairs._replace(keys=keys)
+
+
+def scrambled(pairs: Pairs) -> Pairs:
+    """The same mentions, among words that mean nothing."""
+    around, keys = ~pairs.in_mentions() & (pairs.source != PADDING_SOURCE), pairs.keys.copy()
+    keys[around, 0], keys[around, 3] = np.random.randint(2**31 - 1, size=(2, around.sum()))
     return pairs._replace(keys=keys)
 
 

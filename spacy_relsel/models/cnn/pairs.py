@@ -40,6 +40,13 @@ class Pairs(NamedTuple):
         rows = np.arange(len(self.places)) if rows is None else rows
         return (self.select(rows[i : i + CHUNK]) for i in range(0, len(rows), CHUNK))
 
+    def in_mentions(self) -> np.ndarray:
+        """`[T]`: whether a token is part of a pair's head or tail."""
+        firsts, lasts = self.places[:, 2:].reshape(-1, 2).T
+        inside = np.zeros(len(self.keys), dtype=bool)
+        inside[ranges(firsts, lasts + 1)] = True
+        return inside
+
     def sentences(self) -> np.ndarray:
         """A number for each pair that is the same for the pairs of a sentence."""
         return (self.source == PADDING_SOURCE).cumsum()[self.places[:, 0]]
