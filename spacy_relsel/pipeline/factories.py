@@ -121,7 +121,7 @@ def make_entity_finder(
     from .entity_finder import EntityFinder
 
     return EntityFinder(
-        ner=name_for(nlp.lang, ner),
+        ner=name_for(nlp.vocab.lang, ner),
         upstream_types=upstream_types,
         learns=learns,
         references=references,
