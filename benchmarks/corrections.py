@@ -7,8 +7,10 @@ Her changes go through the same checks and replay as those from the page. OUT is
 """
 
 import argparse
+import json
 import random
 import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +24,7 @@ from spacy_relsel.novels.workbench.doubts import Doubt, find_doubts
 from spacy_relsel.novels.workbench.folder import Folder
 from spacy_relsel.novels.workbench.measures import Networks
 from spacy_relsel.novels.workbench.replay import Replay
+from spacy_relsel.novels.workbench.report import findings
 from spacy_relsel.novels.workbench.requests import Refused, Request, as_edit
 
 MOST_QUESTIONS = 40  # that she looks at in search of her corrections
@@ -198,6 +201,14 @@ WAYS = {
 }
 
 
+def time_undo(replay: Replay) -> float:
+    """CPU seconds for the server's slowest answer, which replays all the edits."""
+    start = time.process_time()
+    again = Replay(replay.analysis, replay.edits[:-1])
+    json.dumps(findings(Networks(again.result()), again.log()))
+    return time.process_time() - start
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path)
@@ -205,17 +216,20 @@ def main() -> None:
     arguments = parser.parse_args()
     keys = [key for key in read_keys(arguments.keys) if (arguments.out / key.work).is_dir()]
     totals = {way: Counter[str]() for way in WAYS}
+    slowest = 0.0, ""
     for key in keys:
         analysis = Folder(arguments.out / key.work).read_analysis()
         for way, correct in WAYS.items():
             reader = Reader(analysis, key)
             totals[way] += correct(reader) + reader.score()
+        slowest = max(slowest, (time_undo(reader.replay), key.work))
     print(f"| {len(keys)} books | Doubts read | Corrections | Precision | Core found | All found |")
     for way, n in totals.items():
         effort = (f"{n[name] / len(keys):.1f}" for name in ("questions", "corrections"))
         ratios = (("right", "found"), ("hit", "core"), ("right", "gold"))
         shares = (f"{n[part] / max(n[whole], 1):.0%}" for part, whole in ratios)
         print("|", " | ".join([way, *effort, *shares]), "|")
+    print("The slowest undo took {:.2f} s, in {}.".format(*slowest))
 
 
 if __name__ == "__main__":

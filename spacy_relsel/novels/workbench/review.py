@@ -1,6 +1,7 @@
 """One book under review: a change is checked, saved, applied, and then written to the exports."""
 
 import logging
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -12,6 +13,8 @@ from .measures import Networks
 from .replay import Log, Replay
 from .report import findings, report_page
 from .requests import Refused, Request, as_edit
+
+QUIET = 1  # seconds without a change before the exports are written, which slows the next one
 
 logger = logging.getLogger("spacy_relsel")
 
@@ -26,6 +29,7 @@ class Review:
         self.folder = folder
         self._lock = FileLock(folder.path / ".relsel-edits.lock")
         self._exporter = ThreadPoolExecutor(1)
+        self._closing = threading.Event()
         self._analysed_at = 0
         self._catch_up()
 
@@ -59,6 +63,7 @@ class Review:
 
     def close(self) -> None:
         """Wait until the exports are up to date."""
+        self._closing.set()
         self._exporter.shutdown()
 
     def _catch_up(self) -> None:
@@ -75,6 +80,9 @@ class Review:
         self._exporter.submit(self._export, self.networks, self.replay.log(), self._analysed_at)
 
     def _export(self, networks: Networks, log: Log, analysed_at: int) -> None:
+        if networks is not self.networks:
+            return
+        self._closing.wait(QUIET)
         folder, output = self.folder, Folder(self.folder.path.parent)
         try:
             with folder.lock:
