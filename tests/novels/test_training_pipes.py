@@ -85,8 +85,8 @@ def test_a_key_teaches_a_relation_that_no_sentence_states(monkeypatch):
         for c in doc._.characters
         for s in c.mentions
     ]
-    lessons = [Lesson.of_reference(Story.of(doc), doc, "characters", "relations")] * 2
-    lessons += [Lesson.of_key(Story.of(doc), key, {})] * 6
+    lessons = [Lesson.of_reference(Story.of(doc), doc, "characters", "relations") for _ in "ab"]
+    lessons += [Lesson.of_key(Story.of(doc), key, {}) for _ in range(4)]
     nlp.get_pipe("characters").weights = training.train(lessons)
     edges = {(a, label, b[:4]) for a, b, label in build_network(nlp(text)).edges(data="label")}
     assert ("Fritz", "hasMaster", "Karl") in edges

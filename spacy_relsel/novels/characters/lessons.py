@@ -73,6 +73,16 @@ class Lesson:
     def of_people(self, cast: Cast) -> np.ndarray:
         return np.array([self.entity(person.mentions) for person in cast.people], str)
 
+    def answered(self, cast: Cast) -> Cast:
+        """The cast as it would be if all of a character's forms had been joined."""
+        forms, own = Cast.of_forms(self.story), defaultdict(list)
+        for person, entity in zip(forms.people, self.of_people(forms), strict=True):
+            own[entity] += person.mentions if entity else []
+        taken = {mention for mentions in own.values() for mention in mentions}
+        others = [p for p, e in zip(cast.people, self.of_people(cast), strict=True) if not e]
+        rest = [[mention for mention in p.mentions if mention not in taken] for p in others]
+        return Cast(self.story, [Person(group) for group in [*own.values(), *rest] if group])
+
     def of_nodes(self) -> np.ndarray:
         """A turn's own "ich" and "du" give away its roles."""
         entities = dict(self.entities)
@@ -197,17 +207,26 @@ def _joining_examples(
 
 
 def character_examples(lesson: Lesson, cast: Cast, features: Features) -> list[Rows]:
-    """A name counts unless it is a variant of a more frequent one. A noun must be the first."""
+    """A name counts unless it is a variant of a more frequent one.
+
+    A noun counts if it is its character's most frequent form, and he has no name to speak of.
+    """
     gold, seen = lesson.of_people(cast).tolist(), set()
+    names = {
+        e: len(p.mentions)
+        for p, e in zip(cast.people[::-1], gold[::-1], strict=True)
+        if p.kind == "name"
+    }
     right, weights = np.zeros(len(gold), bool), np.zeros(len(gold))
     for k, (person, entity) in enumerate(zip(cast.people, gold, strict=True)):
         variant, first = features["word of a more frequent one"][k] > 0, entity not in seen
         seen.add(entity)
-        if entity:
-            right[k], weights[k] = first or (person.kind != "title" and not variant), 1
-            if person.kind == "title" and lesson.complete:
-                purity = np.mean([lesson.entities[m] == entity for m in person.mentions])
-                right[k] &= purity > 0.8
+        if entity and person.kind == "title":
+            purity = np.mean([lesson.entities[m] == entity for m in person.mentions])
+            named = names.get(entity, 0) > len(person.mentions) / 4
+            right[k], weights[k] = first and purity > 0.8 and not named, 1
+        elif entity:
+            right[k], weights[k] = first or not variant, 1
         elif person.kind == "title":
             weights[k] = 0.5
         elif person.forms[0] in lesson.is_name:

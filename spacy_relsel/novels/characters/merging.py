@@ -12,7 +12,7 @@ from .signs import Signs
 # The probability from which each round joins a pair.
 ALIKE_ROUNDS = 0.85, 0.7, 0.5, 0.4  # "Kurt" and "Herr Kurt Roth", "der Major" and "Major Roth"
 UNLIKE_ROUNDS = 0.55, 0.45  # "die Schwester" and "Grete"
-OWN = 0.35  # the probability from which what is left is a character
+OWN = 0.3  # the probability from which what is left is a character
 
 Favour = Callable[[Cast, Pairs, np.ndarray], np.ndarray]  # changes the pairs' probabilities
 

@@ -37,7 +37,7 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
     "unlike": {"steps": 500, "dropout": 0.3},
     "character": {"steps": 500},
     "statements": {"steps": 300},
-    "pairs": {"steps": 1800, "decay": 0.2, "dropout": 0.3},
+    "pairs": {"steps": 2400, "decay": 0.2, "dropout": 0.3},
     "families": {"steps": 1000, "decay": 0.3, "dropout": 0.03},
 }
 
@@ -53,6 +53,10 @@ def train(lessons: Sequence[Lesson], seed: int = 0) -> Weights:
     peopled = [row for row in zip(lessons, casts, linked, linkers, strict=True) if row[1].people]
     lessons, casts, linked, linkers = map(list, zip(*peopled, strict=True))
     rankers = trainer.fit("people", trainer.person_examples, lessons, casts, linked, linkers)
+    resolved = list(zip(lessons, casts, linked, rankers, strict=True))
+    # With its key's cast, a book shows once more, and more clearly, what a relation looks like.
+    resolved += [(x, x.answered(cast), *rest) for x, cast, *rest in resolved if not x.complete]
+    lessons, casts, linked, rankers = map(list, zip(*resolved, strict=True))
     beliefs = [resolution.beliefs for resolution in map(resolve, casts, linked, rankers)]
     _train_pairs(trainer, lessons, casts, beliefs)
     return Weights(trainer.vocabulary, **trainer.parts)
@@ -62,20 +66,25 @@ class _Trainer:
     def __init__(self, vocabulary: dict[str, int], seed: int) -> None:
         self.vocabulary, self.seed = vocabulary, seed
         self.parts: dict[str, Any] = {}  # of the weights, each fitted to all lessons
+        self._folds: dict[Lesson, int] = {}
 
     def fit(self, part: str, make_examples: Callable[..., list], *columns: Sequence) -> list[Any]:
-        """Fit one part. Gives, for each lesson, a model that was fitted without its fold."""
+        """Fit one part to the examples from each row of `columns`, of which the first has lessons.
+
+        Gives, for each row, a model that was fitted without that lesson's fold.
+        """
         fitter: Callable = (
             partial(fit, vocabulary=len(self.vocabulary), seed=self.seed, **RANKERS[part])
             if part in RANKERS
             else partial(fit_classifier, seed=self.seed, **CLASSIFIERS[part])
         )
         examples = list(map(make_examples, *columns))
+        folds = [self._folds.setdefault(lesson, len(self._folds) % FOLDS) for lesson in columns[0]]
         *held_out, self.parts[part] = (
-            fitter([x for i, own in enumerate(examples) if i % FOLDS != fold for x in own])
+            fitter([x for k, own in zip(folds, examples, strict=True) if k != fold for x in own])
             for fold in range(FOLDS + 1)
         )
-        return [held_out[i % FOLDS] for i in range(len(examples))]
+        return [held_out[fold] for fold in folds]
 
     def antecedent_examples(self, lesson: Lesson) -> list[tuple[Choices, np.ndarray]]:
         return [learn.antecedent_example(lesson, self.vocabulary)] if lesson.complete else []
