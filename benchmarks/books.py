@@ -117,7 +117,7 @@ def hidden_cues(doc: Doc, weights: Weights) -> Counter:
     found, counts = best(resolve(blind, linked, weights.people).beliefs)[0], Counter()
     for i in np.flatnonzero(truth >= 0):
         sort = f"hidden {blind.story.nodes[i].kind.lower()}s"
-        counts.update({("edges", sort): 1, ("right", sort): found[i] == truth[i]})
+        counts.update({("edges", sort): 1, ("right", sort): int(found[i] == truth[i])})
     return counts
 
 

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
 
 from .characters.cast import Cast, Person
-from .characters.comparison import Pairs
 from .german.given_names import pet_keys
 from .german.mentions import NAME
 from .german.names import POLITE
@@ -19,7 +17,6 @@ from .network.family import Fact, as_edge, fact
 from .network.roles import coarse
 
 TRUST = 0.9  # how often a relation that is surely read from a summary holds in the book
-SAME_PERSON = 3.0  # what two forms gain, as a logit, if the summary gives both to one character
 BORNE_OUT = 0.2  # the probability from which the book alone bears a relation out
 RESEMBLANCE = 0.3  # from which one of the book's people may be one of the summary's
 
@@ -40,13 +37,6 @@ class Lead:
         own, theirs = (list(map(_Called.of, each)) for each in (self.people.values(), cast.people))
         table = [[other.resembles(person) for other in theirs] for person in own]
         return np.array(table).reshape(len(own), len(theirs))
-
-    def favour(self, cast: Cast, pairs: Pairs, probabilities: np.ndarray) -> np.ndarray:
-        """Raise the probability that two are one, if both resemble just one of the summary's."""
-        alike = self.resemblance(cast) >= RESEMBLANCE
-        alike &= alike.sum(axis=0) == 1
-        same = (alike[:, pairs[0]] & alike[:, pairs[1]]).any(axis=0)
-        return expit(logit(probabilities) + SAME_PERSON * same)
 
     def match(self, cast: Cast) -> dict[str, int]:
         """For the summary's names, one of the book's people each: the most alike and frequent."""

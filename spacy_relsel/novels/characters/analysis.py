@@ -66,9 +66,9 @@ def settle_cast(story: Story, linked: Linked, weights: Weights, lead: Lead | Non
     forms = Cast.of_forms(story)
     if not forms.people:
         return forms
-    signs, favour = Signs(forms, linked.links), lead.favour if lead else None
-    cast = join_alike(forms, signs, weights.alike, favour)
-    cast, features = join_unlike(cast, signs, weights.unlike, favour)
+    signs = Signs(forms, linked.links)
+    cast = join_alike(forms, signs, weights.alike)
+    cast, features = join_unlike(cast, signs, weights.unlike)
     return keep_characters(
         cast, features, weights.character, lead.match(cast).values() if lead else ()
     )

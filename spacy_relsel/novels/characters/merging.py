@@ -14,20 +14,14 @@ ALIKE_ROUNDS = 0.85, 0.7, 0.5, 0.4  # "Kurt" and "Herr Kurt Roth", "der Major" a
 UNLIKE_ROUNDS = 0.55, 0.45  # "die Schwester" and "Grete"
 OWN = 0.3  # the probability from which what is left is a character
 
-Favour = Callable[[Cast, Pairs, np.ndarray], np.ndarray]  # changes the pairs' probabilities
+
+def join_alike(cast: Cast, signs: Signs, classifier: Classifier) -> Cast:
+    return _rounds(cast, signs, Comparison.alike, classifier, ALIKE_ROUNDS)[0]
 
 
-def join_alike(
-    cast: Cast, signs: Signs, classifier: Classifier, favour: Favour | None = None
-) -> Cast:
-    return _rounds(cast, signs, Comparison.alike, classifier, ALIKE_ROUNDS, favour)[0]
-
-
-def join_unlike(
-    cast: Cast, signs: Signs, classifier: Classifier, favour: Favour | None = None
-) -> tuple[Cast, Features]:
+def join_unlike(cast: Cast, signs: Signs, classifier: Classifier) -> tuple[Cast, Features]:
     """Gives the features of those who are left too."""
-    return _rounds(cast, signs, Comparison.unlike, classifier, UNLIKE_ROUNDS, favour)
+    return _rounds(cast, signs, Comparison.unlike, classifier, UNLIKE_ROUNDS)
 
 
 def _rounds(
@@ -36,7 +30,6 @@ def _rounds(
     candidates: Callable[[Comparison], Pairs],
     classifier: Classifier,
     thresholds: Sequence[float],
-    favour: Favour | None,
 ) -> tuple[Cast, Features]:
     """Join the surest pairs first, and add up anew after each round that joined any."""
     judged = None
@@ -45,8 +38,6 @@ def _rounds(
             comparison, judged = Comparison(signs, cast), cast
             pairs = candidates(comparison)
             probabilities = classifier(comparison.pairs(pairs))
-            if favour:
-                probabilities = favour(cast, pairs, probabilities)
         cast = join(cast, pairs, probabilities, threshold)
     return cast, comparison.leftovers(pairs, probabilities)
 
