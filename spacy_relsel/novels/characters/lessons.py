@@ -75,7 +75,8 @@ class Lesson:
 
     def answered(self, cast: Cast) -> Cast:
         """The cast as it would be if all of a character's forms had been joined."""
-        forms, own = Cast.of_forms(self.story), defaultdict(list)
+        forms = Cast.of_forms(self.story)
+        own: dict[str, list[Mention]] = defaultdict(list)
         for person, entity in zip(forms.people, self.of_people(forms), strict=True):
             own[entity] += person.mentions if entity else []
         taken = {mention for mentions in own.values() for mention in mentions}

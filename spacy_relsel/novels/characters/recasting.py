@@ -14,6 +14,9 @@ from .cast import Cast, Person
 from .corrections import Corrections
 from .roster import Roster
 from .story import Story
+from .tables import above, best
+
+LIKELY_ENOUGH = 0.2  # that "ihre Mutter" is the one who goes by "die Mutter"
 
 
 def untagged_forms(doc: Doc, spans: Sequence[Span], corrections: Corrections) -> list[Span]:
@@ -43,15 +46,16 @@ def regroup(cast: Cast, corrections: Corrections) -> Cast:
 
 def name_descriptions(roster: Roster, corrections: Corrections) -> Cast:
     """Give "Effis Mutter" to whom the reader says. The cast is the same if she says nothing."""
-    cast = roster.cast
+    cast, likeliest = roster.cast, best(above(roster.beliefs, LIKELY_ENOUGH))[0]
     names: dict[Mention, str] = {}
     for form, shown, nodes in roster.descriptions():
         name = corrections.names.get(form, form)
         for i in nodes if name not in (form, shown) else ():
-            mention, person = cast.story.nodes[i], roster.person_of(i)
+            mention = cast.story.nodes[i]
+            person = cast.people[likeliest[i]] if likeliest[i] >= 0 else None
             if person and person.kind == "title" and person.corrected_name is None:
                 names |= dict.fromkeys(person.mentions, name)  # "die Mutter" is hers too
-            if cast.anchor[i] < 0:
+            if mention in names or cast.anchor[i] < 0:
                 names[mention], mention.spelling = name, form
     return _with_names(cast, names, corrections) if names else cast
 

@@ -55,7 +55,11 @@ def train(lessons: Sequence[Lesson], seed: int = 0) -> Weights:
     rankers = trainer.fit("people", trainer.person_examples, lessons, casts, linked, linkers)
     resolved = list(zip(lessons, casts, linked, rankers, strict=True))
     # With its key's cast, a book shows once more, and more clearly, what a relation looks like.
-    resolved += [(x, x.answered(cast), *rest) for x, cast, *rest in resolved if not x.complete]
+    resolved += [
+        (lesson, lesson.answered(cast), links, ranker)
+        for lesson, cast, links, ranker in resolved
+        if not lesson.complete
+    ]
     lessons, casts, linked, rankers = map(list, zip(*resolved, strict=True))
     beliefs = [resolution.beliefs for resolution in map(resolve, casts, linked, rankers)]
     _train_pairs(trainer, lessons, casts, beliefs)
