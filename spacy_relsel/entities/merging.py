@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from spacy.tokens import Doc, Span
 
 from .ner import Found
+from .references import TITLES
 from .types import usual_name
 
 
@@ -14,8 +15,9 @@ def as_spans(doc: Doc, found: Iterable[Found]) -> list[Span]:
 
 
 def could_be_name(span: Span) -> bool:
-    """False for a recogniser's slips, such as "of the" or a bracket."""
-    return any(not (token.is_stop and token.is_lower or token.is_punct) for token in span)
+    """False for a recogniser's slips, such as "of the", "Ms." or a bracket."""
+    words = (token for token in span if not token.is_punct)
+    return any(not (w.is_stop and w.is_lower or w.lower_.rstrip(".") in TITLES) for w in words)
 
 
 def merge(

@@ -23,7 +23,7 @@ from .relation_selector import RelationSelector
 
 FINDER, READER = "entity_finder", "relation_reader"
 RECOGNISERS = {"ner", "beam_ner", "entity_ruler", "future_entity_ruler"}  # spaCy's factories
-SHORTLIST = 0.02  # the classifier's probability from which the reader is asked
+SHORTLIST = 0.005  # the classifier's probability from which the reader is asked
 
 logger = logging.getLogger("spacy_relsel")
 
@@ -77,7 +77,7 @@ def choose_ner(nlp: Language, *, fast: bool) -> None:
     finder.ner = nlp.get_pipe_config(FINDER)["ner"] = None
 
 
-def add_reader(nlp: Language) -> RelationReader | None:
+def add_reader(nlp: Language, threshold: float | None) -> RelationReader | None:
     """End the pipeline with the reader's check, if the selector found it right about any label."""
     pipe = selector_of(nlp)
     findings = {each.label: each.finding for each in pipe.run.summary()}
@@ -86,7 +86,8 @@ def add_reader(nlp: Language) -> RelationReader | None:
     settings = nlp.get_pipe_config(PIPE)
     pipe.shortlist = settings["shortlist"] = SHORTLIST
     shared = {key: settings[key] for key in ("attr", "spans_key", "symmetric")}
-    config = {**shared, "reader": pipe.run.reader.model, "threshold": settings["threshold"]}
+    config = {**shared, "reader": pipe.run.reader.model}
+    config |= {} if threshold is None else {"threshold": threshold}
     reader = cast(RelationReader, nlp.add_pipe(READER, config=config))
     reader.adopt(findings)
     return reader

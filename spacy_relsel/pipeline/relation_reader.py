@@ -27,8 +27,8 @@ from ..selection.data import Finding
 from .base import SHORTLIST, RelationPipe, Scored
 
 FORMAT = 1
-PERSUASION = 0.5  # the weight of a yes against an earlier pipe's no: the reader is lenient
-MAX_OPINION = 5.0  # log-odds of an earlier pipe. With more trust, the reader overrules it sooner
+LEEWAY = 5.0  # log-odds up to which an earlier pipe's opinion counts, if the reader has no trust
+LEAST_DOUBT = 3.0  # and those that even a fully trusted yes must overcome
 
 
 class RelationReader(RelationPipe):
@@ -133,10 +133,14 @@ class RelationReader(RelationPipe):
 
 
 def _combine(probabilities: np.ndarray, answers: np.ndarray, trust: float) -> np.ndarray:
-    opinions = logit(probabilities).clip(max=MAX_OPINION * (1 - trust))
-    return expit(
-        opinions + np.where((answers > 0) & (opinions < 0), PERSUASION, 1) * trust * answers
-    )
+    """The more the reader is trusted, the sooner it overrules, above all with a no.
+
+    A yes counts for less than a no where trust isn't full, since a poor reader is a lenient one.
+    """
+    leeway = LEEWAY * (1 - trust)
+    opinions = logit(probabilities).clip(-LEAST_DOUBT - leeway, leeway)
+    persuades = (answers > 0) & (opinions < 0)
+    return expit(opinions + np.where(persuades, trust**2, trust) * answers)
 
 
 def _as_scores(

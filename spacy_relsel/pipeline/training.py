@@ -73,7 +73,7 @@ def train(
     # Until the run ends, a finished model from an earlier run stays where it is.
     checkpoint = output and (output / CHECKPOINT if (output / SELECTION).exists() else output)
     _keep_best_epoch(nlp, docs, dev_examples, checkpoint, fixed="threshold" in overrides)
-    if not fast and (reader := add_reader(nlp)) and dev_examples:
+    if not fast and (reader := add_reader(nlp, overrides.get("threshold"))) and dev_examples:
         list(pipe.pipe(example.predicted for example in dev_examples))
         scores = tune_threshold(reader, dev_examples, fixed="threshold" in overrides)
         nlp.meta["performance"] = scores

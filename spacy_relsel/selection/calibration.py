@@ -31,13 +31,14 @@ def calibrate(
         stating = [data.passages[pair] for pair in claims.pair[likeliest]]
         others = [data.passages[pair] for pair in _plain_pairs(data, claims, label, size)]
         if (data.fits[:, label] & data.known & ~data.given[:, label]).sum() < MIN_NA:
-            others = list(map(_names_alone, stating))  # Unknown pairs may all state the label.
+            others = []  # Unknown pairs may all state the label.
         if not stating:
             findings.append(Finding())
             continue
         phrases = witnesses.phrases.get(name)
         asked += len(stating + others) * (1 if phrases else QUESTIONS_FOR_A_PASSAGE)
         phrases = phrases or choose_phrases(name, data.lang, stating, others, reader)
+        others = others or list(map(_names_alone, stating))
         yes, no = (reader.read(each, [phrases] * len(each)) for each in (stating, others))
         findings.append(Finding(phrases, *trust_and_bar(yes, no, claims.critics[likeliest].mean())))
     return findings, asked
