@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..relation import NA, get_records
 from .base import RelationPipe
 
-THRESHOLDS = 0.3, 0.4, 0.5, 0.2, 0.6, 0.1, 0.7, 0.8, 0.9
+THRESHOLDS = 0.3, 0.4, 0.5, 0.2, 0.6, 0.1, 0.7, 0.8, 0.9, 0.05, 0.02
 
 logger = logging.getLogger("spacy_relsel")
 

@@ -36,8 +36,11 @@ class DefaultSelector:
 
     def __call__(self, data: TrainingSet, witnesses: Witnesses) -> Iterator[Selection]:
         reader, budget = witnesses.reader, self.budget(data, witnesses)
-        claims, prior, findings, spent = diagnose(data, witnesses, int(CALIBRATION_SHARE * budget))
+        claims, prior_given, findings, spent = diagnose(
+            data, witnesses, int(CALIBRATION_SHARE * budget)
+        )
         trusted, judged = np.array([(f.trust > 0, f.judged) for f in findings])[claims.label].T
+        prior = prior_given(claims.critics)
         answers = np.full(len(prior), np.nan)
         states = _states(data, claims, prior, claims.critics)
         states_when_asked = states.copy()  # before the classifier could learn the answer
@@ -63,7 +66,9 @@ class DefaultSelector:
                 grounds=Grounds(claims.pair, claims.label, answers.copy(), prior),
                 provisional=round_number < ROUNDS - 1,
             )
-            states = _states(data, claims, prior, data.opinions[claims.pair, claims.label])
+            opinions = data.opinions[claims.pair, claims.label]
+            prior = prior_given(opinions)
+            states = _states(data, claims, prior, opinions)
 
     def budget(self, data: TrainingSet, witnesses: Witnesses) -> int:
         if witnesses.reader is None:

@@ -1,5 +1,6 @@
 """What the default selector finds out before its first round: the noise, and whom to trust."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,7 +19,8 @@ MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as n
 
 class Diagnosis(NamedTuple):
     claims: Claims
-    prior: np.ndarray  # [C] log-odds before the reader is asked
+    # Each claim's log-odds before the reader is asked, given the classifier's probability.
+    prior: Callable[[np.ndarray], np.ndarray]
     findings: list[Finding]  # [labels]
     questions: int  # that it took
 
@@ -38,13 +40,19 @@ def diagnose(data: TrainingSet, witnesses: Witnesses, questions: int) -> Diagnos
     judged = is_noisy & (trusted | _known_to_critics(data, noise))
     findings = [f._replace(judged=bool(j)) for f, j in zip(findings, judged, strict=True)]
 
+    if noise.has_stray_labels and not is_distant:
+        return Diagnosis(
+            claims, lambda opinions: _stray_prior(claims, noise, opinions), findings, asked
+        )
     prior = cautious_prior(claims)
-    if is_distant:
-        may_hold = claims.given | trusted[claims.label]  # only the reader may add a label
-        prior = np.where(may_hold, prior, prior.clip(max=0))
-    elif noise.has_stray_labels:
-        prior = noise.prior(claims)
-    return Diagnosis(claims, prior, findings, asked)
+    may_hold = claims.given | trusted[claims.label]  # only the reader may add a label
+    prior = np.where(may_hold, prior, prior.clip(max=0))
+    return Diagnosis(claims, lambda _: prior, findings, asked)
+
+
+def _stray_prior(claims: Claims, noise: Noise, opinions: np.ndarray) -> np.ndarray:
+    """The classifier has learned from cleaner labels than the critics, so it has half the say."""
+    return noise.prior(claims, (claims.critics + opinions) / 2)
 
 
 def _is_judged_noisy(data: TrainingSet) -> bool:

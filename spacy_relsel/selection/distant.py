@@ -14,6 +14,7 @@ from .data import TrainingSet, number
 
 SAME_LABELS = 0.97  # share of the entity pairs whose sentences must agree, if labels are distant
 MIN_ROWS, MAX_PAIRS = 200, 20_000  # for comparing names with sentences
+CLEARLY = 0.85  # the names' error, as a share of the sentences', from which they tell more
 
 # The critics' opinion of a sentence counts for more than that of its label as a whole, which is
 # low for any rare one, and never for as much as a clear answer of the reader.
@@ -58,7 +59,8 @@ def _names_tell_more(data: TrainingSet) -> bool:
         model = LogisticRegression(max_iter=300).fit(table[seen], classes[seen])
         predicted = model.predict_proba(table[unseen])
         errors.append(log_loss(classes[unseen], predicted, labels=model.classes_))
-    return errors[0] < errors[1]
+    names_error, context_error = errors
+    return names_error < CLEARLY * context_error
 
 
 def _names_and_context(passage: Passage) -> tuple[list[str], list[str]]:

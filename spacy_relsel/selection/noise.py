@@ -17,8 +17,8 @@ MARGIN = 3  # times the floor, up to which the critics' probability is their own
 DOUBT = 0.02  # the critics are never surer than this that a sentence states a label, or doesn't
 # A corpus has stray labels if at least this share of its rows lies on the floor, and if it isn't
 # the critics' weakness: either they are nearly always right where they are sure, or the floor
-# is flat rather than rising with their probability.
-MIN_STRAY, SURE, FLAT = 0.1, 0.95, 0.6
+# is flat rather than rising with their probability, and most rows lie above it.
+MIN_STRAY, MAX_STRAY, SURE, FLAT = 0.1, 0.45, 0.95, 0.6
 
 
 class Noise(NamedTuple):
@@ -42,15 +42,21 @@ class Noise(NamedTuple):
             ceiling[label] = (top.sum() + 1) / (len(top) + 2)
             lowest, second = lowest + first_quarter.sum(), second + second_quarter.sum()
             sure, sure_and_given = sure + len(top), sure_and_given + top.sum()
-        is_high = 2 * _at_least(lowest + second) > MIN_STRAY * len(data.label)
-        is_real = sure_and_given >= SURE * sure > 0 or _at_least(lowest) > FLAT * second
+        stray = 2 * (lowest + second)  # the floor goes on under the upper half
+        is_high = 2 * _at_least(lowest + second) / len(data.label) > MIN_STRAY
+        is_sure = sure_and_given >= SURE * sure > 0
+        is_flat = _at_least(lowest) > FLAT * _at_most(second) and stray < MAX_STRAY * len(
+            data.label
+        )
         ceiling = ceiling.clip(MIN_CEILING, MAX_CEILING)
-        return Noise(np.minimum(floor, ceiling / MARGIN / 2), ceiling, bool(is_high and is_real))
+        return Noise(
+            np.minimum(floor, ceiling / MARGIN / 2), ceiling, bool(is_high and (is_sure or is_flat))
+        )
 
-    def prior(self, claims: Claims) -> np.ndarray:
-        """Each claim's log-odds before the reader is asked."""
+    def prior(self, claims: Claims, probability: np.ndarray) -> np.ndarray:
+        """Each claim's log-odds before the reader is asked, given a model's probability."""
         floor, ceiling = self.floor[claims.label], self.ceiling[claims.label]
-        stated = (claims.critics - MARGIN * floor) / (ceiling - MARGIN * floor)
+        stated = (probability - MARGIN * floor) / (ceiling - MARGIN * floor)
         lift = np.where(claims.given, ceiling / floor, (1 - ceiling) / (1 - floor))
         return log_odds(stated.clip(DOUBT, 1 - DOUBT)) + np.log(lift) * claims.known
 
@@ -58,3 +64,7 @@ class Noise(NamedTuple):
 def _at_least(count: int) -> float:
     """A lower bound for the rate behind a count."""
     return count - 2 * np.sqrt(count)
+
+
+def _at_most(count: int) -> float:
+    return count + 2 * np.sqrt(count)

@@ -58,9 +58,10 @@ def test_clean_labels_give_the_plain_classifier_and_that_is_said(world):
 
 
 @pytest.mark.parametrize("baseline, best, worst", [("greedy", 0, 0.2), ("random", 0.6, 1)])
-def test_baselines_keep_as_many_rows(world, noisy, default, baseline, best, worst):
-    rows = selection(world.train(noisy, epochs=3, selector=baseline))
-    assert keep_rate(rows, "") == pytest.approx(keep_rate(selection(default), ""), abs=0.03)
+def test_baselines_keep_as_many_rows_as_the_policy_would(world, noisy, baseline, best, worst):
+    nlp = world.train(noisy, epochs=3, selector=baseline)
+    rows, log = selection(nlp), nlp.get_pipe("relation_selector").run.episodes
+    assert keep_rate(rows, "") == log[-1]["keep_rate"] < 0.9
     assert best <= keep_rate(rows, "wrong") <= worst
 
 
@@ -110,3 +111,8 @@ def test_the_paper_s_target_network_follows_the_cnn_by_tau(world, noisy, tau, fo
     trainer.classifier.get_param("conv")[:] = target.numpy() + 1
     trainer.next_epoch()
     np.testing.assert_allclose(trainer.selection.watch["conv"], target + 0.5 * follows, atol=1e-6)
+
+
+def test_labels_that_the_critics_cannot_learn_are_all_kept(world):
+    by_chance = world.corpus(300, related=0, noise=0.7)
+    assert keep_rate(selection(world.train(by_chance, epochs=1)), "") == 1
