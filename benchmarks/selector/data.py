@@ -35,7 +35,11 @@ def load(folder: Path, name: str) -> Corpus:
         return Corpus(name, train, home / "dev.jsonl", home / "dev.jsonl", judgments)
     docs = list(read_corpus(folder / "semeval" / "TRAIN_FILE.TXT"))
     size = name.removeprefix("semeval-")
-    train = flipped(docs) if name == FLIPPED else random.Random(0).sample(docs, int(size))
+    train = (
+        flipped(docs)
+        if name == FLIPPED
+        else random.Random(0).sample(docs, min(int(size), len(docs)))
+    )
     return Corpus(name, train, folder / "semeval" / "TEST_FILE_FULL.TXT", None, {})
 
 

@@ -52,7 +52,21 @@ def recognise(name: str, texts: Sequence[str]) -> list[list[Found]]:
     for window, text in enumerate(windows["overflow_to_sample_mapping"]):
         meanings = [model.config.id2label[number] for number in tags[window]]
         _add_words(words[text], windows.encodings[window], meanings)
-    return [[name for name in _names(each) if name[2] != CATCH_ALL] for each in words]
+    names = ([name for name in _names(each) if name[2] != CATCH_ALL] for each in words)
+    return list(map(join_fragments, texts, names))
+
+
+def join_fragments(text: str, names: Sequence[Found]) -> list[Found]:
+    """An organisation is often named after a person or a place, and then comes out in pieces."""
+    joined: list[Found] = []
+    for start, end, kind in reversed(names):
+        if joined and text[end : joined[-1][0]] == " ":
+            _, next_end, next_kind = joined[-1]
+            if next_kind == "ORG" or (kind, next_kind) == ("ORG", "LOC"):
+                joined[-1] = start, next_end, "ORG"
+                continue
+        joined.append((start, end, kind))
+    return joined[::-1]
 
 
 def _add_words(words: dict[int, tuple[int, int, str]], window: Any, tags: Sequence[str]) -> None:

@@ -20,6 +20,7 @@ PRONOUNS = {"en": {"she": FEMALE, "he": MALE}, "de": {"sie": FEMALE, "er": MALE}
 TITLES = {
     **dict.fromkeys(["mrs", "ms", "miss", "lady", "dame", "queen", "princess", "frau"], FEMALE),
     **dict.fromkeys(["mr", "sir", "lord", "king", "prince", "herr"], MALE),
+    **dict.fromkeys(["dr", "prof"], ""),
 }
 POSSESSIVES = {"his", "her", "whose", "sein", "seine", "ihr", "ihre"}
 NAME_SUFFIXES = {"jr", "sr", "ii", "iii", "iv", ",", ""}

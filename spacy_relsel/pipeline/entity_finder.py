@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import srsly
-from spacy.attrs import ORTH
 from spacy.language import Language
-from spacy.strings import get_string_id
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
@@ -39,7 +37,6 @@ class EntityFinder:
         self.learns, self.references = learns, references
         self._counts: Counter[Name] = Counter()
         self._text = TaggedText()
-        self._words: set[int] = set()  # of the training texts, as written
         self._tagger: Tagger | None = None
         self._finder: NameFinder | None = None
 
@@ -73,7 +70,6 @@ class EntityFinder:
         """Note a training text's names."""
         self._counts.update(_name(span) for span in doc.ents if not is_pronoun(span))
         self._finder = None
-        self._words.update(doc.to_array(ORTH).tolist())
         if self.learns:
             self._text.add(doc)
 
@@ -81,9 +77,12 @@ class EntityFinder:
         """Train the tagger on the texts that were added, if the NER leaves it anything to find."""
         if not self.recognised_types.issuperset(map(usual_name, self._text.types)):
             self._tagger = self._text.train()
-        for name in [name for name in self._counts if self._is_best_left_to_the_ner(name)]:
-            del self._counts[name]
-        self._text, self._words, self._finder = TaggedText(), set(), None
+        if any(entity_id for *_, entity_id in self._counts):
+            # The names without an id came from an NER, which judges them better in context.
+            for name in [name for name in self._counts if not name[2]]:
+                if usual_name(name[1]) in self.recognised_types:
+                    del self._counts[name]
+        self._text, self._finder = TaggedText(), None
 
     def to_bytes(self, **_: Any) -> bytes:
         tagger = self._tagger and self._tagger.to_dict()
@@ -101,12 +100,6 @@ class EntityFinder:
 
     def from_disk(self, path: Path, **_: Any) -> "EntityFinder":
         return self.from_bytes(path.read_bytes())
-
-    def _is_best_left_to_the_ner(self, name: Name) -> bool:
-        """An ordinary word, such as "History", that is in no table is a name only in context."""
-        written, kind, entity_id = name
-        is_ordinary = written.istitle() and get_string_id(written.lower()) in self._words
-        return is_ordinary and not entity_id and usual_name(kind) in self.recognised_types
 
     def _mark(self, docs: Sequence[Doc]) -> None:
         self._finder = self._finder or NameFinder(self.names)

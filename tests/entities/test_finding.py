@@ -29,3 +29,10 @@ def test_the_ner_reads_a_long_text_to_its_end():
     (found,) = ner.recognise(ner.DEFAULTS["en"], [text])
     names = [(text[start:end], kind) for start, end, kind in found]
     assert names == [("Angela Merkel", "PER"), ("Hamburg", "LOC")]
+
+
+def test_an_organisation_s_pieces_are_joined_and_other_neighbours_are_not():
+    text = "In Rome Ada left Saint Xavier College"
+    found = [(3, 7, "LOC"), (8, 11, "PER"), (17, 22, "ORG"), (23, 29, "PER"), (30, 37, "ORG")]
+    names = [text[start:end] for start, end, _ in ner.join_fragments(text, found)]
+    assert names == ["Rome", "Ada", "Saint Xavier College"]
