@@ -32,9 +32,23 @@ def fetch(name: str) -> Path:
     return _downloaded(name) or _download(name)
 
 
-@lru_cache(maxsize=4)
-def load(name: str, auto_class: str) -> tuple[Any, Any]:
+def quickest_dtype() -> torch.dtype:
+    """bfloat16 where the processor computes in it, which is three times as fast as float32."""
+    if get_torch_default_device().type == "cuda":
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torch can't tell
+        is_native = capabilities.get("avx512_bf16", False)
+    return torch.bfloat16 if is_native else torch.float32
+
+
+def load(name: str, auto_class: str, dtype: torch.dtype | None = None) -> tuple[Any, Any]:
     """A model, as one of transformers' `AutoModel` classes, and its tokenizer."""
+    return _load(name, auto_class, dtype or quickest_dtype())
+
+
+@lru_cache(maxsize=4)
+def _load(name: str, auto_class: str, dtype: torch.dtype) -> tuple[Any, Any]:
     folder = fetch(name)
     import transformers
 
@@ -42,7 +56,7 @@ def load(name: str, auto_class: str) -> tuple[Any, Any]:
         with _quietly():
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model = getattr(transformers, auto_class).from_pretrained(
-                folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False
+                folder, dtype=dtype, use_safetensors=True, trust_remote_code=False
             )
     except (OSError, ValueError) as error:
         reason = str(error).splitlines()[0]

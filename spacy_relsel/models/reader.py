@@ -31,6 +31,7 @@ from .word_vectors import WordVectors
 ENGLISH = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 ENGLISH_WORK = 12 * 384**2  # layers times width squared, to which the time of a token is related
+BFLOAT16_SPEED = 4
 QUESTIONS = 16_000  # to the English default, which two cores answer in under five minutes
 
 CONTEXT = 8  # words of the sentence before and after the pair
@@ -62,7 +63,8 @@ class Reader:
         """About how long a question takes, in those of the English default."""
         config: Any = srsly.read_json(pretrained.fetch(self.model) / "config.json")
         layers, width = config.get("num_hidden_layers", 12), config.get("hidden_size", 768)
-        return layers * width**2 / ENGLISH_WORK
+        speed = BFLOAT16_SPEED if pretrained.quickest_dtype() == torch.bfloat16 else 1
+        return layers * width**2 / ENGLISH_WORK / speed
 
     def read(self, passages: Sequence[Passage], phrases: Sequence[Sequence[str]]) -> np.ndarray:
         """For each passage, the log-odds that it states the likeliest of its phrases."""
@@ -98,7 +100,7 @@ class Reader:
         common = (piece.strip() for piece in pieces if piece.islower() and piece.strip().isalpha())
         words = list(dict.fromkeys([*common, *corpus_words]))
         spelt = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
-        table = model.get_input_embeddings().weight.detach().cpu()
+        table = model.get_input_embeddings().weight.detach().cpu().float()
         firsts = torch.tensor([0, *map(len, spelt[:-1])]).cumsum(0)
         embeddings = F.embedding_bag(torch.tensor([*chain.from_iterable(spelt)]), table, firsts)
         return WordVectors.from_embeddings(words, embeddings.numpy())
@@ -125,7 +127,8 @@ def entailment(name: str, questions: Sequence[Question], cores: int | None = Non
     def answer(batch: Sequence[int]) -> None:
         features = {key: [values[i] for i in batch] for key, values in encoded.items()}
         with torch.inference_mode():
-            logits = model(**tokenizer.pad(features, return_tensors="pt").to(model.device)).logits
+            padded = tokenizer.pad(features, return_tensors="pt").to(model.device)
+            logits = model(**padded).logits.float()
             others = torch.cat([logits[:, :yes], logits[:, yes + 1 :]], dim=1)
             log_odds[batch] = (logits[:, yes] - others.logsumexp(dim=1)).tolist()
 

@@ -52,7 +52,7 @@ class TransformerClassifier(Classifier):
     def start(
         self, corpus: Any, sample: Sequence[Doc], n_classes: int, words: WordVectors | None
     ) -> None:
-        network, tokenizer = pretrained.load(self.pretrained_name, "AutoModel")
+        network, tokenizer = pretrained.load(self.pretrained_name, "AutoModel", torch.float32)
         self.attrs["config"] = network.config.to_json_string()
         self.attrs["tokenizer"] = tokenizer.backend_tokenizer.to_str()
         width = network.config.hidden_size
@@ -65,7 +65,7 @@ class TransformerClassifier(Classifier):
         self, weights: Weights, inputs: MarkedTexts, token_vectors: Tensor | None, dropout: float
     ) -> Tensor:
         """From the transformer's output at the mark before each mention."""
-        device = weights["out"].device
+        device, dtype = weights["out"].device, pretrained.quickest_dtype()
         network = _network(self.attrs["config"], device).train(dropout > 0)
         own = {n.removeprefix(ENCODER): w for n, w in weights.items() if n.startswith(ENCODER)}
         # The table of words is half of a small model, and a corpus shows too few of them.
@@ -77,10 +77,11 @@ class TransformerClassifier(Classifier):
             ids = [torch.tensor(encoded[i].ids, device=device) for i in batch]
             padded = torch.nn.utils.rnn.pad_sequence(ids, batch_first=True, padding_value=-1)
             features = {"input_ids": padded.clamp(min=0), "attention_mask": (padded >= 0).long()}
-            output = torch.func.functional_call(network, own, (), features).last_hidden_state
+            with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+                output = torch.func.functional_call(network, own, (), features).last_hidden_state
             marks = [[encoded[i].char_to_token(c) or 0 for c in inputs.marks[i]] for i in batch]
             mentions.append(output[torch.arange(len(batch))[:, None], torch.tensor(marks)])
-        by_text = torch.cat(mentions)[torch.from_numpy(order.argsort())].flatten(0, 1)
+        by_text = torch.cat(mentions).float()[torch.from_numpy(order.argsort())].flatten(0, 1)
         both = by_text[torch.from_numpy(inputs.pairs)].flatten(1)
         return torch.nn.functional.gelu(drop(both, dropout) @ weights["hidden"])
 

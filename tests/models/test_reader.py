@@ -20,13 +20,22 @@ QUESTIONS = [
 ]
 
 
-def test_answers_are_those_of_the_plain_model():
+def test_answers_are_those_of_the_plain_model(monkeypatch):
+    monkeypatch.setattr(pretrained, "quickest_dtype", lambda: torch.float32)
     model, tokenizer = pretrained.load(reader.ENGLISH, "AutoModelForSequenceClassification")
     quick = reader.entailment(reader.ENGLISH, QUESTIONS, cores=2)
     with torch.inference_mode():
         logits = [model(**tokenizer(*q, return_tensors="pt")).logits[0] for q in QUESTIONS]
     assert quick == pytest.approx([float(yes - no) for yes, no in logits], abs=2e-3)
     assert list(np.sign(quick)) == [1, -1, -1]
+
+
+def test_bfloat16_changes_the_odds_by_a_fifth_at_most(monkeypatch):
+    answers = []
+    for dtype in torch.float32, torch.bfloat16:
+        monkeypatch.setattr(pretrained, "quickest_dtype", lambda dtype=dtype: dtype)
+        answers.append(reader.entailment(reader.ENGLISH, QUESTIONS))
+    assert answers[0] != answers[1] == pytest.approx(answers[0], abs=np.log(1.2))
 
 
 def test_no_question_is_asked_twice_and_no_text_is_stored(monkeypatch, tmp_path):
