@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from multiprocessing import Pipe, active_children
+from multiprocessing import Pipe
 from typing import Any, TypeVar
 
 from .errors import InputError
@@ -81,9 +81,7 @@ def _call(run: str, encoding: str | None, function: Callable[[Item], Result], it
 def _processes(jobs: int) -> Iterator[Pool]:
     """loky is the pool within joblib, whose `Parallel` would run ahead of a slow consumer."""
     from loky import ProcessPoolExecutor
-    from loky.backend.process import LokyProcess
 
-    others = active_children()
     lifeline, held = Pipe(duplex=False)
     start = {"initializer": _start_worker, "initargs": (lifeline,), "env": _ONE_THREAD}
     with lifeline, held, ProcessPoolExecutor(jobs, **start) as executor:
@@ -92,15 +90,12 @@ def _processes(jobs: int) -> Iterator[Pool]:
         except BrokenExecutor as error:
             raise InputError(f"{_DIED} Try fewer --jobs.") from error
         except BaseException:
-            # `shutdown(kill_workers=True)` prints a traceback if any item is still waiting.
-            for process in active_children():
-                if isinstance(process, LokyProcess) and process not in others:
-                    process.terminate()
+            held.close()  # loky's own way to kill them prints a traceback if an item is waiting.
             raise
 
 
 def _start_worker(lifeline: Any) -> None:
-    """Leave Ctrl-C to the main process, and end when that does, even if it is killed."""
+    """Leave Ctrl-C to the main process, and end when that lets go, even if it is killed."""
 
     def follow() -> None:
         with suppress(EOFError, OSError):

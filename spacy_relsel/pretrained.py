@@ -14,6 +14,7 @@ import torch
 from thinc.util import get_torch_default_device
 
 from .errors import InputError
+from .threads import all_threads
 
 AUTO = "auto"  # the model that suits the language
 FILES = ["config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt", "*.model"]
@@ -53,7 +54,7 @@ def _load(name: str, auto_class: str, dtype: torch.dtype) -> tuple[Any, Any]:
     import transformers
 
     try:
-        with _quietly():
+        with _quietly(), all_threads():
             tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             model = getattr(transformers, auto_class).from_pretrained(
                 folder, dtype=dtype, use_safetensors=True, trust_remote_code=False

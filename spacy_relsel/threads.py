@@ -5,15 +5,18 @@ gains little on an idle machine and is many times slower on a busy one. So each 
 computations runs on one thread, and cores are filled with whole batches.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import TypeVar
 
 import torch
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
+
+_FIRST_PROCESS = os.getpid()
 
 
 @contextmanager
@@ -25,6 +28,16 @@ def one_thread() -> Iterator[int]:
         yield threads
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def all_threads() -> Iterator[None]:
+    """For large operations: the threads that torch has, unless this process was forked.
+
+    They don't survive a fork, so that a child of `nlp.pipe(n_process=2)` would wait for ever.
+    """
+    with nullcontext() if os.getpid() == _FIRST_PROCESS else one_thread():
+        yield
 
 
 def map_on_cores(

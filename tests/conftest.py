@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from spacy.tokens import Span
 from typer.testing import CliRunner
 
-from spacy_relsel import Relation, set_relations, write_corpus
+from spacy_relsel import Relation, read_corpus, set_relations, write_corpus
 from spacy_relsel.cli import app
 from spacy_relsel.pipeline.training import train
 
@@ -87,6 +87,18 @@ def model_dir(world, corpus_files, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained") / "model"
     world.train(corpus_files[0], dev=corpus_files[1], output=folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def known_sentence(corpus_files):
+    """One in whose raw text the pipeline in `model_dir` finds a relation."""
+    return next(doc.text for doc in read_corpus(corpus_files[0]) if "founded" in doc.text)
+
+
+@pytest.fixture(scope="session")
+def small_reader():
+    """For the tests that aren't about the default one."""
+    return "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 
 
 @pytest.fixture

@@ -1,16 +1,17 @@
 """What `relation_selector` needs of its `model`: to encode pairs, fit them and predict."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, Optimizer, torch2xp, xp2torch
 from thinc.types import FloatsXd
 from torch import Tensor
 
+from ..threads import all_threads
 from .classes import cross_entropy, label_probabilities
 from .proposals import Proposal
 from .word_vectors import WordVectors
@@ -60,7 +61,7 @@ class Classifier(Model):
 
     def threads(self) -> AbstractContextManager:
         """The setting of torch's threads under which the network runs."""
-        return nullcontext()
+        return all_threads()
 
     @property
     def is_trained(self) -> bool:
@@ -106,6 +107,23 @@ class Classifier(Model):
         self.set_param("out_bias", xp.append(bias, bias.min() - 2))
         for name in "out", "out_bias":
             self.set_grad(name, xp.zeros_like(self.get_param(name)))
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        for name in filter(self.has_grad, self.param_names):
+            weight, _ = optimizer(self._key(name), self.get_param(name), self.get_grad(name))
+            self.set_param(name, weight)
+        for tok2vec in self.layers:
+            tok2vec.finish_update(optimizer)
+
+    def use_params(self, params: dict[tuple[int, str], FloatsXd]) -> Any:
+        """With an optimiser's averages, which lie under our own keys."""
+        averaged = (name for name in self.param_names if self._key(name) in params)
+        own = {(self.id, name): params[self._key(name)] for name in averaged}
+        return super().use_params(params | own)
+
+    def _key(self, name: str) -> tuple[int, str]:
+        """For an optimiser's state, which must start afresh for a weight that `add_class` grew."""
+        return self.id, f"{name} {self.get_param(name).shape}"
 
 
 def dense(n_in: int, n_out: int, scale: float = 1.0) -> Tensor:

@@ -18,7 +18,7 @@ def train_transe(facts: np.ndarray, entities: np.ndarray, *, width: int, epochs:
     kinds, relations = np.unique(facts[:, 1], return_inverse=True)
     triples = torch.from_numpy(np.insert(ends.reshape(-1, 2), 1, relations, axis=1))
     points = torch.nn.Embedding(len(known), width, max_norm=1.0, sparse=True)
-    steps = torch.nn.Embedding(len(kinds), width, _weight=torch.zeros(len(kinds), width))
+    steps = torch.nn.Embedding.from_pretrained(torch.zeros(len(kinds), width), freeze=False)
     optimizer = torch.optim.SGD([points.weight, steps.weight], lr=0.05)
     for _ in range(epochs):
         for true in triples[torch.randperm(len(triples))].split(BATCH):

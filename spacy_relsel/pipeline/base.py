@@ -1,11 +1,9 @@
 """What the relation pipes share: where arguments come from and where relations go."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -19,10 +17,6 @@ from ..models.proposals import Proposal
 from ..relation import Record, describe, get_mentions, register_attribute, set_records
 
 SHORTLIST = "_shortlist"  # after `attr`: where the relations lie that a later pipe should check
-
-# torch's thread pool doesn't survive a fork: under `nlp.pipe(n_process=2)` a child would hang.
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class Scored(NamedTuple):

@@ -198,14 +198,8 @@ class RelationSelector(RelationPipe):
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        if self.run.trainer and self.run.trainer.selection.frozen:
-            return
-        for name in "out", "out_bias":  # an optimiser's state is void once a class was added
-            key = self.model.id, name
-            if key in sgd.mom1 and sgd.mom1[key].size != self.model.get_param(name).size:
-                for state in sgd.mom1, sgd.mom2, sgd.nr_update, sgd.averages or {}:
-                    state.pop(key, None)
-        self.model.finish_update(sgd)
+        if not (self.run.trainer and self.run.trainer.selection.frozen):
+            self.model.finish_update(sgd)
 
     def selection(self) -> Iterator[dict[str, Any]]:
         """The selector's present decision on each positive row that this process trained on."""

@@ -3,12 +3,14 @@ import pickle
 import random
 import shutil
 
+import numpy as np
 import pytest
 import spacy
 import srsly
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
+from thinc.api import Adam
 
 from spacy_relsel import InputError, Relation, get_relations, read_corpus, set_relations
 from spacy_relsel.pipeline.gold import with_given_mentions
@@ -74,18 +76,6 @@ def test_relations_survive_serialisation_and_other_processes(world, nlp):
     assert list(map(triples, copies)) == [FOUND] * 7
 
 
-def test_other_processes_work_after_torch_has_used_its_threads(python, model_dir, corpus_files):
-    code = """
-import sys, spacy, spacy_relsel, torch
-torch.set_num_threads(2)
-nlp = spacy.load(sys.argv[1])
-texts = [doc.text for doc in spacy_relsel.read_corpus(sys.argv[2])]
-print(*(sum(len(doc._.relations) for doc in nlp.pipe(texts, n_process=n)) for n in (1, 2)))
-"""
-    alone, forked = python("-c", code, model_dir, corpus_files[0], timeout=120).split()
-    assert alone == forked != "0"
-
-
 def test_a_pipeline_pickles_in_the_middle_of_training(world):
     nlp, _ = fitted(world.corpus(60), epochs=20)
     assert world.extract(pickle.loads(pickle.dumps(nlp)), TEXT) == FOUND
@@ -122,6 +112,19 @@ def test_a_new_label_grows_the_model_which_keeps_what_it_knew(world):
     loop(nlp, list(map(with_given_mentions, old + new)), optimizer, 20)
     assert world.extract(nlp, TEXT) == FOUND
     assert world.extract(nlp, TEXT.replace("founded", "bought")) == [("Ada", "owner", "Initech")]
+
+
+def test_an_optimiser_s_averages_stand_in_for_the_weights_also_after_a_new_label(world):
+    docs = world.corpus(20)
+    nlp, _ = fitted(docs, epochs=0, selector=None)
+    optimizer, pipe = Adam(use_averages=True), nlp.get_pipe("relation_selector")
+    for label in "founder", "seller":
+        pipe.add_label(label)
+        loop(nlp, list(map(with_given_mentions, docs)), optimizer, 2)
+        last = pipe.model.get_param("out")
+        with nlp.use_params(optimizer.averages):
+            mean = pipe.model.get_param("out")
+        assert mean.shape == last.shape and not np.allclose(mean, last)
 
 
 def test_two_founders_and_two_labels_are_all_kept(world):

@@ -14,6 +14,7 @@ from spacy.training import Example
 
 from ...relation import ATTR, get_mentions, get_records
 from ...saving import overwriting
+from ...threads import all_threads
 from .. import MODEL
 from ..data.standoff import KEY
 from ..lead import Lead
@@ -72,6 +73,7 @@ class CharacterFinder(Pipe):
         set_rows(doc, "claims", [tuple(claim) for claim in found.claims] if found else [])
         return doc
 
+    @all_threads()
     def analyse(
         self, doc: Doc, corrections: Corrections | None = None, lead: Lead | None = None
     ) -> Analysis | None:

@@ -15,6 +15,7 @@ from spacy.training import Example
 
 from ...errors import InputError, check_format
 from ...saving import overwriting
+from ...threads import all_threads
 from .. import MODEL
 from ..data.standoff import KEY
 from ..german.lexicon import lookup
@@ -52,6 +53,7 @@ class CharacterMentions(Pipe):
         ]
         return doc
 
+    @all_threads()
     @torch.inference_mode()
     def predict(self, words: list[str]) -> np.ndarray:
         """(words, tags) probabilities."""
