@@ -38,7 +38,7 @@ def quickest_dtype() -> torch.dtype:
     if get_torch_default_device().type == "cuda":
         is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older torch can't tell
+        capabilities: dict = getattr(torch.cpu, "get_capabilities", dict)()  # if torch can tell
         is_native = capabilities.get("avx512_bf16", False)
     return torch.bfloat16 if is_native else torch.float32
 

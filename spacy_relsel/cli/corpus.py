@@ -1,7 +1,7 @@
 """The commands for corpora: convert, distant and check."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from textwrap import shorten
@@ -11,6 +11,19 @@ import typer
 from typer import Argument, Option
 
 from ..errors import InputError
+from .common import (
+    GPU,
+    Corpus,
+    Jobs,
+    Lang,
+    Reader,
+    Scheduler,
+    SpansKey,
+    TextPer,
+    Texts,
+    print_table,
+    unless_none,
+)
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -20,26 +33,9 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Corpus = Annotated[Path, Argument(help="A corpus in any supported format, gzipped or not.")]
 Format = Annotated[
     str | None,
     Option(help="spacy, opennre or doccano. By default: .spacy, .jsonl or .doccano.jsonl."),
-]
-Lang = Annotated[str, Option(help="The language's code, which decides the tokenizer.")]
-SpansKey = Annotated[str | None, Option(help="The span group that holds a .spacy file's entities.")]
-TextPer = Annotated[
-    str | None,
-    Option(
-        metavar="line|paragraph|file",
-        help="What one text is in plain text. By default a line, unless lines are hard-wrapped.",
-    ),
-]
-Jobs = Annotated[int, Option(min=1, help="How many processes to use.")]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-GPU = Annotated[int, Option("--gpu-id", help="The GPU to use, or -1 for the CPU.")]
-Texts = Annotated[Path, Argument(help="Plain text, JSON lines, a table, or a folder of them.")]
-Reader = Annotated[
-    str, Option(metavar="MODEL|none", help="The entailment model. By default it suits --lang.")
 ]
 
 EXAMPLES = 5  # shown for each kind of problem
@@ -165,14 +161,13 @@ def check(
     spans_key: SpansKey = None,
 ) -> None:
     """Report what a corpus holds, and what will hurt training."""
-    from ..candidates import SentencePairs
     from ..corpus.check import check_corpus
     from ..corpus.language import load_language
 
     nlp = load_language(lang)
-    reports = [check_corpus(corpus, nlp, SentencePairs(), spans_key)]
+    reports = [check_corpus(corpus, nlp, spans_key)]
     if dev is not None:
-        reports.append(check_corpus(dev, nlp, SentencePairs(), spans_key, train=reports[0]))
+        reports.append(check_corpus(dev, nlp, spans_key, train=reports[0]))
     for report in reports:
         _print_contents(report)
         _print_problems(report)
@@ -214,16 +209,3 @@ def _print_problems(report: "Report") -> None:
             typer.echo(f"    {case}")
         if len(cases) > EXAMPLES:
             typer.echo(f"    and {len(cases) - EXAMPLES:,} more")
-
-
-def unless_none(model: str) -> str | None:
-    return None if model.lower() == "none" else model
-
-
-def print_table(header: list[str], rows: list[list[str]], words: Collection[int] = ()) -> None:
-    """The first column and those of `words` are aligned left, and the figures right."""
-    from wasabi import table
-
-    if rows:
-        aligns: list = ["l" if i == 0 or i in words else "r" for i in range(len(header))]
-        typer.echo(table(rows, header=header, divider=True, aligns=aligns, max_col=80))

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from .corpus import GPU, Jobs, Scheduler, TextPer, Texts
-from .model import Model
+from .common import GPU, Jobs, Model, Scheduler, TextPer, Texts
 
 app = typer.Typer()
 

@@ -9,7 +9,7 @@ from typer import Argument, Option, echo
 
 from .. import novels
 from ..errors import InputError
-from .corpus import Corpus, Lang, SpansKey
+from .common import Corpus, Lang, SpansKey
 
 if TYPE_CHECKING:
     from ..active.rounds import Answer, Rounds

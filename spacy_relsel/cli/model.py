@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from ..errors import InputError
-from .corpus import GPU, Corpus, Lang, Reader, Scheduler, print_table, unless_none
+from .common import GPU, Corpus, Lang, Model, Reader, Scheduler, print_table, unless_none
 
 if TYPE_CHECKING:
     from ..pipeline.training_run import LabelSummary
@@ -30,7 +30,6 @@ class Selector(str, Enum):
     random = "random"
 
 
-Model = Annotated[str, Argument(help="A trained pipeline: its folder, or its installed name.")]
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 RecipeOption = Annotated[Recipe, Option(help="Ours, or Feng et al.'s as published.")]
 Judgments = Annotated[

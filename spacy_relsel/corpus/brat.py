@@ -10,9 +10,9 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose, files_within, read_lines, readable, write_lines
+from .documents import Document, DocumentFormat, Link, ends
 from .entries import Entry, Source
 from .marks import Mark, place_marks
-from .passages import Link, Passage, PassageFormat, ends
 
 SUFFIX = ".ann"
 EVENTS = "a text has events, whose triggers are read as entities and whose roles are left out"
@@ -41,7 +41,7 @@ def entries(path: Path) -> Iterator[Entry]:
         yield Entry(0, record | {"name": name}, part=readable(name.as_posix()))
 
 
-def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage:
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document:
     lines = [line.rstrip("\r\n") for line in record["lines"]]
     _check_lines(lines)
 
@@ -72,7 +72,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
             links.append(
                 Link(*ends(arguments, label, head, tail), label, f"{name}:{head}-{tail}", i)
             )
-    return Passage(compose(record["text"]), list(mentions.values()), links)
+    return Document(compose(record["text"]), list(mentions.values()), links)
 
 
 def without(record: dict[str, Any], links: Sequence[Link]) -> dict[str, Any]:
@@ -102,4 +102,4 @@ def _check_lines(lines: list[str]) -> None:
             raise InputError(f'line {number} is not in brat\'s format: "{line:.60}"')
 
 
-FORMAT = PassageFormat(parse, without, entries)
+FORMAT = DocumentFormat(parse, without, entries)

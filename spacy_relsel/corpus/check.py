@@ -10,7 +10,7 @@ from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..candidates import Candidates
+from ..candidates import SentencePairs
 from ..errors import InputError
 from ..relation import NA, Mention, Record, describe, get_mentions, get_records, is_complete
 from .entries import letters
@@ -52,11 +52,7 @@ class Report:
 
 
 def check_corpus(
-    path: Path,
-    nlp: Language,
-    candidates: Candidates,
-    spans_key: str | None = None,
-    train: Report | None = None,
+    path: Path, nlp: Language, spans_key: str | None = None, train: Report | None = None
 ) -> Report:
     """Report on a corpus. With the report on `train`, it is checked as the dev set for that."""
     report = Report(path)
@@ -70,7 +66,7 @@ def check_corpus(
             problems[REPEATED].append(f"{text:.60}")
         seen.add(hash(text))
         _count_rows(report, text, get_records(doc))
-        _check_pairs(report, doc, candidates, spans_key)
+        _check_pairs(report, doc, spans_key)
         _check_tokens(report, doc, text, nlp)
         _note_sentences(report, doc, text)
 
@@ -119,10 +115,10 @@ def _count_rows(report: Report, text: str, records: Sequence[Record]) -> None:
         labels.add(label)
 
 
-def _check_pairs(report: Report, doc: Doc, candidates: Candidates, spans_key: str | None) -> None:
+def _check_pairs(report: Report, doc: Doc, spans_key: str | None) -> None:
     spans, records = get_mentions(doc, spans_key), get_records(doc)
     places = [describe(span)[:2] for span in spans]
-    reachable = {(places[head], places[tail]) for head, tail in candidates(doc, spans)}
+    reachable = {(places[head], places[tail]) for head, tail in SentencePairs()(doc, spans)}
     for head, tail, label, _, row_id in records:
         if label != NA and (head[:2], tail[:2]) not in reachable:
             report.problems[UNREACHABLE].append(f"row {row_id}")

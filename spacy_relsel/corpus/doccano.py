@@ -13,10 +13,10 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from ..files import compose, zip_members
 from ..relation import Mention, describe, get_mentions, get_records, is_complete
+from .documents import Document, DocumentFormat, Link, ends, without_items
 from .entries import Entry, Source, get_field, get_list, get_name, logger
 from .marks import WIDE, get_mark, place_marks
 from .offsets import ENTITY
-from .passages import Link, Passage, PassageFormat, ends, without_items
 from .records import as_record, record_entries
 
 
@@ -69,7 +69,7 @@ def entries(path: Path) -> Iterator[Entry]:
     return _of_all_members(path) if len(zip_members(path)) > 1 else record_entries(path)
 
 
-def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage:
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document:
     raw, entities = get_field(record, "text", str), get_field(record, "entities", list)
     marks = [get_mark(entity, "start_offset", "end_offset") for entity in entities]
     places = place_marks(raw, marks, nlp, source, entry, utf_16=True)
@@ -88,7 +88,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
         links.append(Link(*pair, label, get_name(relation, "row_id", row_id), i))
     complete = record.get("complete") is not False
     sentences = [0] if record.get("one_sentence") is True else []
-    return Passage(compose(raw), list(mentions.values()), links, complete, sentences)
+    return Document(compose(raw), list(mentions.values()), links, complete, sentences)
 
 
 def _of_all_members(path: Path) -> Iterator[Entry]:
@@ -130,4 +130,4 @@ def _labels(record: dict[str, Any]) -> frozenset:
     return frozenset([*entities.values(), *relations])
 
 
-FORMAT = PassageFormat(parse, without_items("relations"), entries)
+FORMAT = DocumentFormat(parse, without_items("relations"), entries)

@@ -13,15 +13,15 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..relation import NA, Mention
+from .documents import Document, DocumentFormat, Link, ends, without_items
 from .entries import Entry, Source, as_offset, get_field, get_list, get_name
 from .offsets import ENTITY
-from .passages import Link, Passage, PassageFormat, ends, without_items
 from .tokens import Tokens
 
 Located = tuple[int, Mention]  # with the number of its sentence
 
 
-def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage:
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document:
     sentences = get_field(record, "sents", list)
     if not all(isinstance(sentence, list) for sentence in sentences):
         raise InputError('"sents" must be a list of lists of tokens.')
@@ -53,7 +53,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     mentions = [mention for entity in entities.values() for _, mention in entity]
     complete = record.get("labels") is not None and not has_unknown  # The test set has no labels.
     starts = [tokens.starts[first] for first in firsts[:-1]]
-    return Passage(tokens.text, mentions, links, complete, starts, tokenised=True)
+    return Document(tokens.text, mentions, links, complete, starts, tokenised=True)
 
 
 def _mentions(vertex: Any, tokens: Tokens, firsts: list[int]) -> Iterator[Located]:
@@ -88,4 +88,4 @@ def _unrelated_pairs(
                 yield head, tail
 
 
-FORMAT = PassageFormat(parse, without_items("labels"))
+FORMAT = DocumentFormat(parse, without_items("labels"))

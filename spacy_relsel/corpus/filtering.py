@@ -11,9 +11,9 @@ from ..files import kind_of, read_lines, write_lines
 from . import brat, docbin, doccano, opennre, parquet, records, sheet
 from .cells import delete_workbook_rows
 from .detection import detect_format
+from .documents import parse_documents
 from .entries import Entry, Source
-from .formats import PASSAGE_FORMATS, ROW_FORMATS, write_corpus
-from .passages import parse_passages
+from .formats import DOCUMENT_FORMATS, ROW_FORMATS, write_corpus
 from .rows import parse_rows
 
 Keys = set[tuple[str, str]]  # rows, by id and label
@@ -33,7 +33,7 @@ def filter_corpus(
     if format == "spacy":
         docs = (docbin.without(doc, drop) for doc in docbin.read(source, nlp))
         return write_corpus(docs, out_path / "corpus.spacy" if path.is_dir() else out_path)
-    find_edits = _passage_edits if format in PASSAGE_FORMATS else _row_edits
+    find_edits = _document_edits if format in DOCUMENT_FORMATS else _row_edits
     edits = list(find_edits(source, format, drop, nlp))
     if format in ("table", "riedel", "semeval"):
         return _without_entries(path, out_path, [entry for entry, _ in edits], format)
@@ -44,12 +44,12 @@ def filter_corpus(
     records.rewrite(path, out_path, entries, by_place)
 
 
-def _passage_edits(source: Source, name: str, drop: Keys, nlp: Language) -> Iterator[Edit]:
-    format = PASSAGE_FORMATS[name]
-    for entry, passage in parse_passages(source, format, nlp):
-        links = [link for link in passage.links if (link.id, link.label) in drop]
+def _document_edits(source: Source, name: str, drop: Keys, nlp: Language) -> Iterator[Edit]:
+    format = DOCUMENT_FORMATS[name]
+    for entry, document in parse_documents(source, format, nlp):
+        links = [link for link in document.links if (link.id, link.label) in drop]
         if name == "docred":  # A fact stays as long as one of its sentences is kept.
-            stated = {link.item for link in passage.links if link not in links}
+            stated = {link.item for link in document.links if link not in links}
             links = [link for link in links if link.item not in stated]
         if links:
             yield entry, format.without(records.as_record(entry), links)

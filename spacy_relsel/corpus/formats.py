@@ -28,9 +28,9 @@ from . import (
     tacred,
 )
 from .detection import NoCorpus, detect_format
+from .documents import read_documents
 from .entries import OnError, Source, line_entries, logger
 from .language import widen_cache
-from .passages import read_passages
 from .records import JSON, record_entries, write_records
 from .rows import RowFormat, read_rows
 from .tables import TABLES, MissingColumns
@@ -48,7 +48,7 @@ PAIR_FORMATS = {  # the same, where only the pairs matter
     "opennre": RowFormat(record_entries, partial(opennre.parse, labelled=False)),
     "table": RowFormat(partial(sheet.entries, labelled=False), sheet.parse),
 }
-PASSAGE_FORMATS = {
+DOCUMENT_FORMATS = {
     "doccano": doccano.FORMAT,
     "prodigy": prodigy.FORMAT,
     "label-studio": label_studio.FORMAT,
@@ -79,8 +79,8 @@ def read_corpus(
         _report_other_corpora(source.path)
     if format in ROW_FORMATS:
         docs = read_rows(source, (ROW_FORMATS if labelled else PAIR_FORMATS)[format], nlp)
-    elif format in PASSAGE_FORMATS:
-        docs = read_passages(source, PASSAGE_FORMATS[format], nlp)
+    elif format in DOCUMENT_FORMATS:
+        docs = read_documents(source, DOCUMENT_FORMATS[format], nlp)
     else:
         docs = docbin.read(source, nlp)
     doc = None

@@ -7,10 +7,10 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose
+from .documents import Document, DocumentFormat, Link, ends
 from .entries import Entry, Source, clean_label, get_field, get_list, get_name
 from .marks import Mark, get_mark, place_marks
 from .offsets import ENTITY
-from .passages import Link, Passage, PassageFormat, ends
 
 NOT_ANNOTATED = "a task that was skipped or not yet annotated is left out"
 SEVERAL = "of a task's several annotations, the ground truth or else the latest counts"
@@ -18,7 +18,7 @@ SEVERAL = "of a task's several annotations, the ground truth or else the latest 
 _DIRECTIONS = {"right": [1], "left": [-1], "bi": [1, -1]}  # 1 is from `from_id` to `to_id`
 
 
-def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage | None:
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document | None:
     submitted = _submitted(record)
     if not submitted:
         source.note(NOT_ANNOTATED, entry)
@@ -53,7 +53,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
                         head, tail, label, f"{get_name(record, 'id', entry.place)}:r{i}{suffix}", i
                     )
                 )
-    return Passage(compose(raw), list(mentions.values()), links)
+    return Document(compose(raw), list(mentions.values()), links)
 
 
 def without(record: dict[str, Any], links: Sequence[Link]) -> dict[str, Any]:
@@ -101,4 +101,4 @@ def _text(data: dict[str, Any], regions: list[dict[str, Any]]) -> str:
     return max(fields, key=lambda f: (sum(q in f for q in quotes), f == data.get("text"), len(f)))
 
 
-FORMAT = PassageFormat(parse, without)
+FORMAT = DocumentFormat(parse, without)

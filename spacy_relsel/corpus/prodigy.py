@@ -6,15 +6,15 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose
+from .documents import Document, DocumentFormat, Link, without_items
 from .entries import Entry, Source, as_offset, get_field, get_list, get_name
 from .marks import get_mark, place_marks
 from .offsets import ENTITY
-from .passages import Link, Passage, PassageFormat, without_items
 
 NOT_ACCEPTED = "a text that was rejected or ignored is left out"
 
 
-def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage | None:
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document | None:
     if get_name(record, "answer", "accept").lower() != "accept":
         source.note(NOT_ACCEPTED, entry)
         return None
@@ -34,7 +34,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
             zip(relations, arguments[::2], arguments[1::2], strict=True)
         )
     ]
-    return Passage(compose(raw), mentions, links)
+    return Document(compose(raw), mentions, links)
 
 
 def _span(record: dict[str, Any], arc: dict[str, Any], end: str) -> dict[str, Any]:
@@ -50,4 +50,4 @@ def _span(record: dict[str, Any], arc: dict[str, Any], end: str) -> dict[str, An
     return tokens[index]
 
 
-FORMAT = PassageFormat(parse, without_items("relations"))
+FORMAT = DocumentFormat(parse, without_items("relations"))

@@ -4,13 +4,13 @@ from typing import Any
 
 from spacy.language import Language
 
+from .documents import Document, DocumentFormat, Link, ends, without_items
 from .entries import Entry, Source, as_offset, get_field, get_list, get_name
 from .offsets import ENTITY
-from .passages import Link, Passage, PassageFormat, ends, without_items
 from .tokens import Tokens
 
 
-def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Passage:
+def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document:
     tokens = Tokens(get_field(record, "tokens", list))
     mentions = {
         number: (*tokens.place([e.get("start"), e.get("end")]), get_name(e, "type", ENTITY), "")
@@ -21,7 +21,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
         label = get_field(relation, "type", str)
         pair = ends(mentions, label, *(as_offset(relation.get(end)) for end in ("head", "tail")))
         links.append(Link(*pair, label, f"{name}:r{i}", i))
-    return Passage(tokens.text, list(mentions.values()), links, sentences=[0], tokenised=True)
+    return Document(tokens.text, list(mentions.values()), links, sentences=[0], tokenised=True)
 
 
-FORMAT = PassageFormat(parse, without_items("relations"))
+FORMAT = DocumentFormat(parse, without_items("relations"))

@@ -53,7 +53,7 @@ PATHS = f"{PATH}; {PATH} top.word; {PATH} head.kind tail.kind; top.word; up1 dow
 RULES = "rule; order any_rule"
 
 
-class Pairs(NamedTuple):
+class PairColumns(NamedTuple):
     """A batch of docs, end to end. Each sentence is followed by two tokens of padding."""
 
     tokens: Mapping[str, np.ndarray]  # word, stem, suffix, shape, class, kind, dep: string hashes
@@ -68,14 +68,14 @@ class Pairs(NamedTuple):
     rule_hits: np.ndarray  # (hits, 2): a pair and the hash of the name of a rule that matches it
 
 
-def build_features(pairs: Pairs) -> csr_array:
+def build_features(pairs: PairColumns) -> csr_array:
     """(pairs, WIDTH), true where a pair has a feature."""
     found = [(rows, columns) for _, rows, columns, _ in _apply_templates(pairs)]
     rows, columns = (np.concatenate(part).astype(np.int32) for part in zip(*found, strict=True))
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape=(len(pairs.heads), WIDTH))
 
 
-def name_features(pairs: Pairs, row: int, spell: Callable[[int], str]) -> dict[int, str]:
+def name_features(pairs: PairColumns, row: int, spell: Callable[[int], str]) -> dict[int, str]:
     """One pair's columns, with names like `tail.word=mother & order=1`."""
     return {
         int(columns[i]): " & ".join(f"{name}={spell(int(atoms[name][i]))}" for name in template)
@@ -84,7 +84,9 @@ def name_features(pairs: Pairs, row: int, spell: Callable[[int], str]) -> dict[i
     }
 
 
-def _apply_templates(pairs: Pairs) -> Iterator[tuple[list[str], np.ndarray, np.ndarray, Atoms]]:
+def _apply_templates(
+    pairs: PairColumns,
+) -> Iterator[tuple[list[str], np.ndarray, np.ndarray, Atoms]]:
     for templates, rows, atoms in _groups(pairs):
         for template in (text.split() for text in templates.split(";")):
             hashes = np.full(len(rows), crc32(" ".join(template).encode()), np.uint64)
@@ -95,7 +97,7 @@ def _apply_templates(pairs: Pairs) -> Iterator[tuple[list[str], np.ndarray, np.n
             yield template, rows, (hashes >> np.uint64(64 - BITS)).astype(np.int32), atoms
 
 
-def _groups(pairs: Pairs) -> Iterator[tuple[str, np.ndarray, Atoms]]:
+def _groups(pairs: PairColumns) -> Iterator[tuple[str, np.ndarray, Atoms]]:
     """Templates, the pairs that they apply to (a pair may repeat), and those pairs' atoms."""
     first, second = np.minimum(pairs.heads, pairs.tails), np.maximum(pairs.heads, pairs.tails)
     start = pairs.ends[first]
@@ -127,7 +129,7 @@ def _groups(pairs: Pairs) -> Iterator[tuple[str, np.ndarray, Atoms]]:
     yield group(RULES, rows.astype(np.intp), {"rule": names, "any_rule": np.ones_like(names)})
 
 
-def _pair_atoms(pairs: Pairs, start: np.ndarray, gap: np.ndarray) -> Atoms:
+def _pair_atoms(pairs: PairColumns, start: np.ndarray, gap: np.ndarray) -> Atoms:
     """`gap` tokens stand between each pair's mentions, from `start` on."""
     tokens, kind = pairs.tokens, pairs.tokens["kind"]
     order = (pairs.heads > pairs.tails).astype(np.int64)
@@ -160,7 +162,7 @@ def _round_down(gap: np.ndarray, steps: list[int]) -> np.ndarray:
     return np.array([99, *steps])[np.digitize(gap, steps)]
 
 
-def _path_atoms(pairs: Pairs) -> tuple[np.ndarray, Atoms]:
+def _path_atoms(pairs: PairColumns) -> tuple[np.ndarray, Atoms]:
     """The pairs that a short dependency path links, and the arcs up from head and down to tail."""
     parent, dep = pairs.parent, pairs.tokens["dep"]
     root = pairs.ends - 1

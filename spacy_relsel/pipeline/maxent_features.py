@@ -11,7 +11,7 @@ from spacy.strings import StringStore
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..models.templates import Pairs, build_features, name_features
+from ..models.templates import PairColumns, build_features, name_features
 from ..sentences import sentence_starts
 from .base import Proposal
 
@@ -108,7 +108,7 @@ class Featurizer:
             self._words[orth] = [self._strings.add(fact) for fact in facts]
         return self._words[orth]
 
-    def _arrays(self, proposals: Sequence[Proposal]) -> Pairs:
+    def _arrays(self, proposals: Sequence[Proposal]) -> PairColumns:
         columns, breaks, types, pairs, hits = [], [], [], [], []
         places: list[tuple[int, int]] = []
         n_tokens = n_pairs = 0
@@ -144,7 +144,7 @@ class Featurizer:
         tokens["kind"] = np.where(tokens["kind"], tokens["kind"], kind)
         sentence_ends = place[np.roll(is_first, -1)] + 1
         heads, tails = np.concatenate(pairs).T
-        return Pairs(
+        return PairColumns(
             tokens=tokens | {"dep": padded(dep)},
             is_punctuation=padded(punctuation.astype(np.int64)),
             sentence_end=padded(sentence_ends[is_first.cumsum() - 1]),

@@ -35,7 +35,7 @@ YES, NO = 2.0, -1.0  # the reader's log-odds; between the two, a pair stays unkn
 WRONG_TYPES, NOT_ASKED = -np.inf, np.nan  # in the place of an answer
 
 
-class Pairs(NamedTuple):
+class Sample(NamedTuple):
     passages: Sequence[Passage]
     types: dict[TypePair, np.ndarray]  # the pairs of each, the commonest types first
     closeness: np.ndarray  # [P]
@@ -114,7 +114,7 @@ def _propose(doc: Doc) -> Proposal:
     return Proposal(doc, mentions, SentencePairs()(doc, mentions))
 
 
-def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Pairs:
+def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Sample:
     passages = [passage for proposal in candidates for passage in proposal.passages()]
     by_types = defaultdict(list)
     for number, (*_, head, tail) in enumerate(passages):
@@ -122,7 +122,7 @@ def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Pair
     commonest = sorted(by_types, key=lambda types: -len(by_types[types]))
     tokens = CNNClassifier().encode(candidates, mask_entities=True, type_of=usual_name)
     norms = {token.norm_ for each in candidates for token in each.doc if token.is_alpha}
-    return Pairs(
+    return Sample(
         passages,
         {types: np.array(by_types[types]) for types in commonest},
         -np.log1p(tokens.gaps()),
@@ -131,7 +131,7 @@ def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Pair
 
 
 def _fitting_types(
-    pairs: Pairs, promise: np.ndarray, phrases: Sequence[str], reader: Reader
+    pairs: Sample, promise: np.ndarray, phrases: Sequence[str], reader: Reader
 ) -> set[TypePair]:
     """The types of head and tail whose most promising pairs the reader mostly agrees with."""
     agreement = {}
@@ -149,7 +149,7 @@ def _choose(ranked: list[int], budget: int) -> list[int]:
 
 
 def _set_labels(
-    candidates: Sequence[Proposal], pairs: Pairs, answers: np.ndarray, labels: Sequence[str]
+    candidates: Sequence[Proposal], pairs: Sample, answers: np.ndarray, labels: Sequence[str]
 ) -> None:
     """A pair is NA if the reader denied a label, and was in no doubt about any."""
     in_doubt = ((answers > NO) & (answers <= YES)).any(axis=1)

@@ -1,6 +1,5 @@
 from typer.testing import CliRunner
 
-from spacy_relsel.candidates import SentencePairs
 from spacy_relsel.cli.corpus import app
 from spacy_relsel.corpus import check
 
@@ -20,7 +19,7 @@ def test_check_finds_each_kind_of_problem(save, row, english):
         row("Ada@Rome", "Ada", "Rome", "in"),
         row("Adam met Bo", "Ada", "Bo", "met"),
     ]
-    report = check.check_corpus(save("train.jsonl", train), english, SentencePairs())
+    report = check.check_corpus(save("train.jsonl", train), english)
     assert report.labels == {"met": 2, "NA": 1, "Met": 1, "in": 1}
     assert report.bags["Ada", "Bo", "met"] == 2
     assert "train.jsonl:6" in report.problems.pop(check.BAD)[0]
@@ -33,7 +32,7 @@ def test_check_finds_each_kind_of_problem(save, row, english):
         check.FEW: ["met", "Met", "in"],
     }
     dev = [row("Cy sued Di.", "Cy", "Di", "sued"), row("ada met bo in rome .", "ada", "bo", "met")]
-    report = check.check_corpus(save("dev.jsonl", dev), english, SentencePairs(), train=report)
+    report = check.check_corpus(save("dev.jsonl", dev), english, train=report)
     assert report.problems == {check.UNSEEN: ["sued"], check.SHARED: ["row 2"]}
 
 

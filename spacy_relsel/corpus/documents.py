@@ -27,7 +27,7 @@ class Link(NamedTuple):
     item: int = -1  # its place in the record's list of relations, if it stands there
 
 
-class Passage(NamedTuple):
+class Document(NamedTuple):
     text: str
     mentions: Sequence[Mention]
     links: Sequence[Link]
@@ -36,46 +36,46 @@ class Passage(NamedTuple):
     tokenised: bool = False
 
 
-class PassageFormat(NamedTuple):
+class DocumentFormat(NamedTuple):
     """`parse` gives None for a text to be left out, and `without` the record less some links."""
 
-    parse: Callable[[dict[str, Any], Entry, Source, Language], Passage | None]
+    parse: Callable[[dict[str, Any], Entry, Source, Language], Document | None]
     without: Callable[[dict[str, Any], Sequence[Link]], dict[str, Any]]
     entries: Callable[[Path], Iterable[Entry]] = record_entries
 
 
-def parse_passages(
-    source: Source, format: PassageFormat, nlp: Language
-) -> Iterator[tuple[Entry, Passage]]:
-    """Each passage, with clean labels and ids that no other entry has."""
+def parse_documents(
+    source: Source, format: DocumentFormat, nlp: Language
+) -> Iterator[tuple[Entry, Document]]:
+    """Each document, with clean labels and ids that no other entry has."""
 
-    def identify(entry: Entry) -> Passage | None:
-        passage = format.parse(as_record(entry), entry, source, nlp)
-        if passage is None:
+    def identify(entry: Entry) -> Document | None:
+        document = format.parse(as_record(entry), entry, source, nlp)
+        if document is None:
             return None
         links = [
             link._replace(
                 label=source.label(link.label) if link.item >= 0 else link.label,
                 id=link.id + source.id_suffix(link.id, entry.place),
             )
-            for link in passage.links
+            for link in document.links
         ]
-        return passage._replace(links=links)
+        return document._replace(links=links)
 
     parsed = source.parse(format.entries(source.path), identify)
-    return ((entry, passage) for entry, passage in parsed if passage is not None)
+    return ((entry, document) for entry, document in parsed if document is not None)
 
 
-def read_passages(source: Source, format: PassageFormat, nlp: Language) -> Iterator[Doc]:
-    for _, passage in parse_passages(source, format, nlp):
-        tokens = token_array(nlp.tokenizer(passage.text))
-        doc = make_doc(nlp.vocab, tokens, passage.mentions, sentence=False)
-        if passage.sentences:
-            mark_sentences(doc, passage.sentences)
-        if passage.tokenised:
+def read_documents(source: Source, format: DocumentFormat, nlp: Language) -> Iterator[Doc]:
+    for _, document in parse_documents(source, format, nlp):
+        tokens = token_array(nlp.tokenizer(document.text))
+        doc = make_doc(nlp.vocab, tokens, document.mentions, sentence=False)
+        if document.sentences:
+            mark_sentences(doc, document.sentences)
+        if document.tokenised:
             doc.user_data[TOKENISED] = True
-        records = [(link.head, link.tail, link.label, 1.0, link.id) for link in passage.links]
-        set_records(doc, records, complete=passage.complete)
+        records = [(link.head, link.tail, link.label, 1.0, link.id) for link in document.links]
+        set_records(doc, records, complete=document.complete)
         yield doc
 
 
