@@ -44,7 +44,7 @@ COMMON_PIECES = 30_000  # the start of the model's vocabulary, from which common
 
 Question = tuple[str, str]  # premise and hypothesis
 
-_model_in_use = Lock()
+model_in_use = Lock()
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class Reader:
 
     def ask(self, questions: Sequence[Question]) -> np.ndarray:
         """The log-odds that each premise entails its hypothesis."""
-        edition = _edition(self.model)
+        edition = edition_of(self.model)
         keys = {question: answers.key_of(edition, *question) for question in questions}
         known = answers.recall(keys.values())
         new = sorted((q for q in keys if keys[q] not in known), key=lambda q: sum(map(len, q)))
@@ -95,7 +95,7 @@ class Reader:
 
     def word_vectors(self, corpus_words: Iterable[str]) -> WordVectors:
         """For the corpus's words and the model's commonest, each the mean of its pieces'."""
-        model, tokenizer = _load(self.model)
+        model, tokenizer = load_model(self.model)
         pieces = tokenizer.batch_decode([[i] for i in range(min(COMMON_PIECES, len(tokenizer)))])
         common = (piece.strip() for piece in pieces if piece.islower() and piece.strip().isalpha())
         words = list(dict.fromkeys([*common, *corpus_words]))
@@ -119,7 +119,7 @@ def premise(passage: Passage) -> str:
 
 def entailment(name: str, questions: Sequence[Question], cores: int | None = None) -> list[float]:
     """`Reader.ask` without the cache."""
-    model, tokenizer = _load(name)
+    model, tokenizer = load_model(name)
     yes = _entailment_class(name, model)
     premises, hypotheses = map(list, zip(*questions, strict=True))
     log_odds = np.empty(len(questions))
@@ -132,21 +132,21 @@ def entailment(name: str, questions: Sequence[Question], cores: int | None = Non
             others = torch.cat([logits[:, :yes], logits[:, yes + 1 :]], dim=1)
             log_odds[batch] = (logits[:, yes] - others.logsumexp(dim=1)).tolist()
 
-    with _model_in_use:
+    with model_in_use:
         encoded = tokenizer(premises, hypotheses, truncation=True, max_length=MAX_TOKENS)
         lengths = list(map(len, encoded["input_ids"]))
         order = sorted(range(len(questions)), key=lengths.__getitem__)
         for steps, group in groupby(order, lambda i: -(-lengths[i] // LENGTH_STEP)):
-            with _positions_up_to(model, steps * LENGTH_STEP):
+            with positions_up_to(model, steps * LENGTH_STEP):
                 map_on_cores(answer, list(minibatch(group, BATCH)), cores)
     return log_odds.round(3).tolist()
 
 
-def _load(name: str) -> tuple[Any, Any]:
+def load_model(name: str) -> tuple[Any, Any]:
     return pretrained.load(name, "AutoModelForSequenceClassification")
 
 
-def _edition(name: str) -> str:
+def edition_of(name: str) -> str:
     """What tells this model's answers from another's, also after an update or a retraining."""
     weights = min(pretrained.fetch(name).glob("*.safetensors"), default=None)
     if weights is None:
@@ -162,7 +162,7 @@ def _entailment_class(name: str, model: Any) -> int:
 
 
 @contextmanager
-def _positions_up_to(model: Any, length: int) -> Iterator[None]:
+def positions_up_to(model: Any, length: int) -> Iterator[None]:
     """Let DeBERTa attend over the distances within `length` tokens, rather than over all 512.
 
     The answers are the same, and come twice as fast.
