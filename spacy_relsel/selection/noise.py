@@ -36,9 +36,11 @@ class Noise(NamedTuple):
             ranked = pairs[critics[pairs, label].argsort()]
             given = data.given[ranked, label]
             top, against_na = given[len(given) - given.sum() // 4 :], given[given | is_na[ranked]]
-            first_quarter, second_quarter, *_ = np.array_split(against_na, 4)
+            # Where NA is rare, the lower half would reach into the rows that are right.
+            reach = min(len(against_na), 2 * (~against_na).sum())
+            first_quarter, second_quarter, *_ = np.array_split(against_na[:reach], 4)
             on_floor = first_quarter.sum() + second_quarter.sum()
-            floor[label] = (on_floor + 0.5) / (len(against_na) / 2 + 1)
+            floor[label] = (on_floor + 0.5) / (reach / 2 + 1)
             ceiling[label] = (top.sum() + 1) / (len(top) + 2)
             lowest, second = lowest + first_quarter.sum(), second + second_quarter.sum()
             sure, sure_and_given = sure + len(top), sure_and_given + top.sum()

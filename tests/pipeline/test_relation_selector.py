@@ -231,4 +231,5 @@ def test_an_untrained_pipe_says_so(world):
 def test_a_corpus_without_na_gives_a_model_that_can_say_no(world):
     nlp = world.train(world.corpus(60, related=1), epochs=8)
     assert world.extract(nlp, TEXT) == FOUND
-    assert world.extract(nlp, "Ada hardly knew about Initech in 1999.") == []
+    for text in "Ada hardly knew about Initech in 1999.", "Ada never saw Initech.":
+        assert world.extract(nlp, text) == []

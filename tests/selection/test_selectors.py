@@ -57,6 +57,13 @@ def test_clean_labels_give_the_plain_classifier_and_that_is_said(world):
     assert [each.finding.judged for each in summary] == [False, False]
 
 
+@pytest.mark.parametrize("related", [0.8, 1])
+def test_clean_labels_are_not_taken_for_noise_where_na_is_rare(world, related):
+    nlp = world.train(world.corpus(200, related=related), epochs=1)
+    summary = nlp.get_pipe("relation_selector").run.summary()
+    assert [each.finding.judged for each in summary] == [False, False]
+
+
 @pytest.mark.parametrize("baseline, best, worst", [("greedy", 0, 0.2), ("random", 0.6, 1)])
 def test_baselines_keep_as_many_rows_as_the_policy_would(world, noisy, baseline, best, worst):
     nlp = world.train(noisy, epochs=3, selector=baseline)

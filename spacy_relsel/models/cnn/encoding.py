@@ -72,9 +72,14 @@ def masked(pairs: Pairs) -> Pairs:
 
 
 def scrambled(pairs: Pairs) -> Pairs:
-    """The same mentions, among words that mean nothing."""
-    around, keys = ~pairs.in_mentions() & (pairs.source != PADDING_SOURCE), pairs.keys.copy()
-    keys[around, 0], keys[around, 3] = np.random.randint(2**31 - 1, size=(2, around.sum()))
+    """The same mentions, with words between them that mean nothing.
+
+    Half of the other words stay, or a mere full stop would pass for the sign of a relation.
+    """
+    chosen = pairs.between_mentions() | (np.random.random(len(pairs.keys)) < 0.5)
+    words = chosen & ~pairs.in_mentions() & (pairs.source != PADDING_SOURCE)
+    keys = pairs.keys.copy()
+    keys[words, 0], keys[words, 3] = np.random.randint(2**31 - 1, size=(2, words.sum()))
     return pairs._replace(keys=keys)
 
 

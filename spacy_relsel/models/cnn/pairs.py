@@ -47,6 +47,14 @@ class Pairs(NamedTuple):
         inside[ranges(firsts, lasts + 1)] = True
         return inside
 
+    def between_mentions(self) -> np.ndarray:
+        """`[T]`: whether a token stands between a pair's head and tail."""
+        _, _, _, head_end, _, tail_end = self.places.T
+        firsts = np.minimum(head_end, tail_end) + 1
+        between = np.zeros(len(self.keys), dtype=bool)
+        between[ranges(firsts, firsts + self.gaps())] = True
+        return between
+
     def sentences(self) -> np.ndarray:
         """A number for each pair that is the same for the pairs of a sentence."""
         return (self.source == PADDING_SOURCE).cumsum()[self.places[:, 0]]
