@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -18,6 +19,11 @@ from spacy_relsel.pipeline.training import train
 VERBS = {"founded": "founder", "started": "founder", "advises": "adviser", "counsels": "adviser"}
 IDLE = ["visited", "praised", "sued", "ignored"]
 FILLERS = ["today", "there", "again", "quietly", "twice", "early", "abroad", "once", "gladly"]
+
+
+def pytest_configure():
+    """A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class World:

@@ -174,10 +174,7 @@ def test_ctrl_c_leaves_the_best_epoch_beside_an_earlier_model(
     command = ["train", corpus_files[0], "-o", output, "--set", "training.max_epochs=9999"]
     command += ["--reader", "none", "--fast"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "spacy_relsel", *command],
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        [sys.executable, "-m", "spacy_relsel", *command], stderr=subprocess.PIPE, text=True
     )
     assert any(line.startswith("Epoch 4") for line in process.stderr)
     process.send_signal(signal.SIGINT)
