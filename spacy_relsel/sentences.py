@@ -19,8 +19,12 @@ def sentence_starts(doc: Doc, mentions: Iterable[Span] = ()) -> np.ndarray:
 
     None starts within an entity or one of the `mentions`, such as "St. Louis".
     """
-    marks, entity_marks = doc.to_array([SENT_START, ENT_IOB]).T
-    starts = marks == 1 if marks[1:].any() else np.array(_sentencizer.predict([doc])[0], dtype=bool)
+    table = doc.to_array([SENT_START, ENT_IOB])
+    marks, entity_marks = table[:, 0], table[:, 1]
+    if np.count_nonzero(marks[1:]):
+        starts = marks == 1
+    else:
+        starts = np.array(_sentencizer.predict([doc])[0], dtype=bool)
     starts[entity_marks == _INSIDE] = False
     for mention in mentions:
         if mention.end - mention.start > 1:

@@ -64,6 +64,7 @@ from numba.core.caching import CacheImpl
 CacheImpl._locator_classes = []  # as on a read-only install without a home folder
 import numpy as np, torch
 from spacy_relsel.models.cnn.pooling import pool
-print(pool(torch.ones(2, 1), torch.ones(3, 1), torch.ones(3, 1), np.array([[0, 1, 0, 1]])).item())
+both = np.array([[0, 1]])
+print(pool(torch.ones(2, 1), torch.ones(2, 3, 1), both, both).atanh().round().item())
 """
     assert python("-c", code).strip() == "3.0"

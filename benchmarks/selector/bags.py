@@ -38,7 +38,7 @@ def by_bags(corpus: Corpus, seed: int, *, attention: bool) -> Figures:
 
 def _fit(cnn: Classifier, data: TrainingSet, attention: bool) -> None:
     weights = {name: weight.requires_grad_() for name, weight in cnn.weights.items()}
-    classes = class_distribution(data.given, data.members).argmax(axis=1)
+    classes = class_distribution(data.given, data.members).argmax(dim=1).numpy()
     bags = number(np.column_stack([data.entities, classes.astype("uint64")]))
 
     def loss(batch: np.ndarray) -> Tensor:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from spacy_relsel.models.classes import cross_entropy
 from spacy_relsel.models.cnn.network import CNN, POSITION_WIDTH, REACH
-from spacy_relsel.models.cnn.pairs import Pairs
+from spacy_relsel.models.cnn.pairs import FIRST, HEAD, LAST, TAIL, Pairs
 from spacy_relsel.models.cnn.pooling import pool, pool_with_torch
 from spacy_relsel.models.transe import train_transe
 
@@ -57,9 +57,11 @@ def test_the_shared_convolution_equals_one_for_each_pair(seed):
 
 def test_pooling_for_other_devices_equals_the_cpus():
     torch.manual_seed(0)
-    inputs = [torch.randn(rows, 9, requires_grad=True) for rows in (100, 21, 21)]
-    ranges = random_pairs(0).places[:, [0, 1, 2, 4]].copy()
-    fast, general = pool(*inputs, ranges), pool_with_torch(*inputs, ranges)
+    inputs = [(torch.randn(shape) / 5).requires_grad_() for shape in [(100, 9), (2, 21, 9)]]
+    places = random_pairs(0).places.astype("int64")
+    origins = places.take([HEAD, TAIL], axis=1)
+    cuts = np.sort(places.take([FIRST, HEAD, TAIL, LAST], axis=1))
+    fast, general = pool(*inputs, cuts, origins), pool_with_torch(*inputs, cuts, origins)
     torch.testing.assert_close(fast, general)
     torch.testing.assert_close(gradients(fast, inputs), gradients(general, inputs))
 

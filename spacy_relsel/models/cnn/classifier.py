@@ -58,11 +58,11 @@ class CNNClassifier(Classifier):
     def represent(
         self, weights: Weights, inputs: Pairs, token_vectors: Tensor | None, dropout: float
     ) -> Tensor:
+        if len(inputs.places) > CHUNK:
+            parts = inputs.chunks()
+            return torch.cat([self.represent(weights, p, token_vectors, dropout) for p in parts])
         pairs = look_up(self.attrs["vocabulary"], inputs)
-        if len(pairs.places) <= CHUNK:
-            return self.cnn.represent(weights, pairs, token_vectors, dropout)
-        parts = pairs.chunks()
-        return torch.cat([self.cnn.represent(weights, p, token_vectors, dropout) for p in parts])
+        return self.cnn.represent(weights, pairs, token_vectors, dropout)
 
     def predict_some(self, corpus: Pairs, pairs: np.ndarray, members: np.ndarray) -> np.ndarray:
         """`predict_labels` for any number of a corpus's pairs, in little memory."""

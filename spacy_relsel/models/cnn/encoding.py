@@ -1,7 +1,7 @@
 """From docs and their candidate pairs to the CNN's arrays, a whole batch at a time."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
+from functools import lru_cache
 
 import numpy as np
 from spacy.attrs import IS_SPACE, NORM, SHAPE, SUFFIX
@@ -9,13 +9,28 @@ from spacy.strings import get_string_id
 
 from ...sentences import sentence_starts
 from ..proposals import Proposal
-from .pairs import MASK_SOURCE, PADDING_SOURCE, Pairs, ranges
+from .compiling import compiled
+from .pairs import (
+    FIRST,
+    HEAD,
+    HEAD_END,
+    LAST,
+    MASK_SOURCE,
+    NORM_KEY,
+    PADDING_SOURCE,
+    SHAPE_KEY,
+    SUFFIX_KEY,
+    TAIL,
+    TAIL_END,
+    TYPE_KEY,
+    Pairs,
+)
 
-PADDING, MASK = 1, 2  # keys; 0 is "no entity"
+NO_ENTITY, PADDING, MASK = range(3)  # keys
 _SALT = np.arange(4, dtype="i") << 8  # so that a word and a suffix that are spelt alike differ
 
 TREEBANK_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]"}
-_BRACKETS = {get_string_id(name): get_string_id(mark) for name, mark in TREEBANK_BRACKETS.items()}
+_BRACKETS = np.array([list(map(get_string_id, each)) for each in TREEBANK_BRACKETS.items()], "u8")
 
 
 def encode(
@@ -31,43 +46,18 @@ def encode(
     window reaches `context` tokens beyond its mentions, but not beyond their sentences.
     """
     docs = [proposal.doc for proposal in proposals]
-    table = np.concatenate([doc.to_array([NORM, IS_SPACE, SHAPE, SUFFIX]) for doc in docs])
+    tokens = np.concatenate([doc.to_array([NORM, SHAPE, SUFFIX, IS_SPACE]) for doc in docs])
     opens = np.concatenate([sentence_starts(doc) for doc in docs])
-    first, last, types, pairs = _mentions_and_pairs(proposals, type_of)
-
-    for escape, bracket in _BRACKETS.items():
-        table[table[:, 0] == escape, 0] = bracket
-    shown = table[:, 1] == 0
-    keys, source = table.astype("i"), np.arange(len(table), dtype="i")
-    inside = ranges(first, last + 1)
-    keys[:, 1] = 0
-    keys[inside, 1] = np.repeat(types, last + 1 - first)
-    if mask_entities:
-        keys[inside, 0], keys[inside, 2:] = MASK, 0
-        source[inside], shown[inside] = MASK_SOURCE, False
-        after = (last + 1).clip(max=len(shown) - 1)
-        shown[after] |= (source[after] == MASK_SOURCE) & (after > last)  # past a nested one
-    shown[first] = True
-    keys ^= _SALT
-
-    moved = (shown.astype("i") + opens).cumsum(dtype="i") - 1
-    size = moved[-1] + 2
-    all_keys = np.full((size, 4), PADDING, dtype="i")
-    all_source = np.full(size, PADDING_SOURCE, dtype="i")
-    all_keys[moved[shown]], all_source[moved[shown]] = keys[shown], source[shown]
-    pads = np.append(moved[opens] - shown[opens], size - 1)
-
-    ends = np.stack([moved[first], moved[last]], axis=1)[pairs].reshape(-1, 4)
-    left, right = np.minimum(ends[:, 0], ends[:, 2]), np.maximum(ends[:, 1], ends[:, 3])
-    left = np.maximum(left - context, pads[pads.searchsorted(left) - 1] + 1)
-    right = np.minimum(right + context, pads[pads.searchsorted(right)] - 1)
-    return Pairs(all_keys, all_source, np.column_stack([left, right, ends]).astype("i"))
+    mentions, pairs = _mentions_and_pairs(proposals, type_of)
+    keys, source, shown = _key_tokens(tokens, mentions, mask_entities)
+    keys, source, new_index = _pad_sentences(keys, source, shown, opens)
+    return Pairs(keys, source, _place_pairs(pairs, mentions, new_index, source, context))
 
 
 def masked(pairs: Pairs) -> Pairs:
     """The same pairs, with only the type to be seen of each mention's tokens."""
     inside, keys = pairs.in_mentions(), pairs.keys.copy()
-    keys[inside, 0], keys[inside, 2:] = MASK, _SALT[2:]
+    keys[inside, NORM_KEY], keys[inside, SHAPE_KEY:] = MASK, _SALT[SHAPE_KEY:]
     return pairs._replace(keys=keys)
 
 
@@ -79,7 +69,8 @@ def scrambled(pairs: Pairs) -> Pairs:
     chosen = pairs.between_mentions() | (np.random.random(len(pairs.keys)) < 0.5)
     words = chosen & ~pairs.in_mentions() & (pairs.source != PADDING_SOURCE)
     keys = pairs.keys.copy()
-    keys[words, 0], keys[words, 3] = np.random.randint(2**31 - 1, size=(2, words.sum()))
+    nonsense = np.random.randint(2**31 - 1, size=(2, words.sum()))
+    keys[words, NORM_KEY], keys[words, SUFFIX_KEY] = nonsense
     return pairs._replace(keys=keys)
 
 
@@ -90,17 +81,98 @@ def word_keys(words: Sequence[str]) -> np.ndarray:
 
 def _mentions_and_pairs(
     proposals: Sequence[Proposal], type_of: Callable[[str], str]
-) -> tuple[np.ndarray, ...]:
-    """First tokens, last tokens, type keys, and `[P, 2]` pairs, counted through all the docs."""
-    spans = [span for proposal in proposals for span in proposal.mentions]
-    sizes = np.array([(len(doc), len(mentions), len(pairs)) for doc, mentions, pairs in proposals])
-    tokens_before, mentions_before, _ = (sizes.cumsum(axis=0) - sizes).T
-    shift = np.repeat(tokens_before, sizes[:, 1])
-    first = np.array([span.start for span in spans]) + shift
-    last = np.array([span.end for span in spans]) + shift - 1
-    names = [span.label_ for span in spans]
-    type_keys = {name: get_string_id(type_of(name)) or MASK for name in set(names)}
-    types = np.array([type_keys[name] for name in names], dtype="uint64")
-    flat = chain.from_iterable(chain.from_iterable(proposal.pairs for proposal in proposals))
-    pairs = np.fromiter(flat, dtype="i").reshape(-1, 2)
-    return first, last, types.astype("i"), pairs + np.repeat(mentions_before, sizes[:, 2])[:, None]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each mention's start, end and type key, and each pair's mentions, through all the docs."""
+    mentions: list[tuple[int, int, int]] = []
+    pairs: list[int] = []
+    tokens_before = 0
+    for doc, spans, own_pairs in proposals:
+        mentions_before = len(mentions)
+        pairs += [mentions_before + mention for pair in own_pairs for mention in pair]
+        for span in spans:
+            start, end = tokens_before + span.start, tokens_before + span.end
+            mentions.append((start, end, _type_key(type_of(span.label_))))
+        tokens_before += len(doc)
+    return np.array(mentions, dtype="i").reshape(-1, 3), np.array(pairs, dtype="i").reshape(-1, 2)
+
+
+@lru_cache(maxsize=1024)
+def _type_key(entity_type: str) -> int:
+    return int(word_keys([entity_type])[0]) if entity_type else MASK
+
+
+@compiled
+def _key_tokens(
+    tokens: np.ndarray, mentions: np.ndarray, mask_entities: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each token's keys and source, and whether the CNN is shown it."""
+    keys = np.empty((len(tokens), len(_SALT)), dtype=np.int32)
+    source = np.empty(len(tokens), dtype=np.int32)
+    shown = np.empty(len(tokens), dtype=np.bool_)
+    for token, (norm, shape, suffix, is_space) in enumerate(tokens):
+        for escape, bracket in _BRACKETS:
+            norm = bracket if norm == escape else norm
+        _set_keys(keys[token], norm, NO_ENTITY, shape, suffix)
+        source[token], shown[token] = token, not is_space
+    for start, end, type_key in mentions:
+        for token in range(start, end):
+            if mask_entities:
+                _set_keys(keys[token], MASK, type_key, 0, 0)
+                source[token], shown[token] = MASK_SOURCE, False
+            else:
+                keys[token, TYPE_KEY] = type_key ^ _SALT[TYPE_KEY]
+    for start, end, _ in mentions:
+        shown[start] = True
+        if end < len(tokens) and source[end] == MASK_SOURCE:
+            shown[end] = True  # the rest of a mention in which this one is nested
+    return keys, source, shown
+
+
+@compiled
+def _set_keys(keys: np.ndarray, norm: int, type_key: int, shape: int, suffix: int) -> None:
+    keys[NORM_KEY], keys[TYPE_KEY] = norm, type_key
+    keys[SHAPE_KEY], keys[SUFFIX_KEY] = shape, suffix
+    for column in range(len(keys)):
+        keys[column] ^= _SALT[column]
+
+
+@compiled
+def _pad_sentences(
+    keys: np.ndarray, source: np.ndarray, shown: np.ndarray, opens: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The keys and sources of the shown tokens, with padding around each sentence.
+
+    The third array has each token's new index. A hidden token has that of the one before it.
+    """
+    new_index = np.empty(len(keys), dtype=np.int32)
+    last = -1
+    for token in range(len(keys)):
+        last += int(opens[token]) + int(shown[token])
+        new_index[token] = last
+    new_keys = np.full((last + 2, keys.shape[1]), PADDING, dtype=np.int32)
+    new_source = np.full(last + 2, PADDING_SOURCE, dtype=np.int32)
+    for token, index in enumerate(new_index):
+        if shown[token]:
+            new_source[index] = source[token]
+            for column in range(keys.shape[1]):
+                new_keys[index, column] = keys[token, column]
+    return new_keys, new_source, new_index
+
+
+@compiled
+def _place_pairs(
+    pairs: np.ndarray, mentions: np.ndarray, new_index: np.ndarray, source: np.ndarray, context: int
+) -> np.ndarray:
+    """`Pairs.places`."""
+    places = np.empty((len(pairs), 6), dtype=np.int32)
+    for pair, (head, tail) in enumerate(pairs):
+        place = places[pair]
+        for first, last, mention in (HEAD, HEAD_END, head), (TAIL, TAIL_END, tail):
+            start, end, _ = mentions[mention]
+            place[first], place[last] = new_index[start], new_index[end - 1]
+        place[FIRST] = min(place[HEAD], place[TAIL])
+        place[LAST] = max(place[HEAD_END], place[TAIL_END])
+        for _ in range(context):
+            place[FIRST] -= source[place[FIRST] - 1] != PADDING_SOURCE
+            place[LAST] += source[place[LAST] + 1] != PADDING_SOURCE
+    return places

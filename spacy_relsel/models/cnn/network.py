@@ -8,13 +8,33 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..classifier import Weights, dense, drop, last_layer
-from .pairs import MASK_SOURCE, PADDING_SOURCE, Pairs
-from .pooling import pool
+from .compiling import compiled, compiled_unchecked
+from .pairs import (
+    FIRST,
+    HEAD,
+    HEAD_END,
+    LAST,
+    MASK_SOURCE,
+    NORM_KEY,
+    PADDING_SOURCE,
+    TAIL,
+    TAIL_END,
+    TYPE_KEY,
+    Pairs,
+)
+from .pooling import distance_row, pool
 
 MIN_COUNT, MAX_KEYS = 3, 30_000
 BUCKETS = 1024  # embeddings shared by all the keys that aren't in the vocabulary
 REACH = 30  # distances are clipped to this
+DISTANCES = 2 * REACH + 1
 POSITION_WIDTH = 5
+TOKEN_DROPOUT = 1 / 3  # of the dropout rate
+
+# Each distance with its two neighbours, up to one step beyond the clip, where the three are the
+# same. As rows of the head's embeddings, and then of the tail's, which follow them.
+_TRIGRAMS = (np.arange(-1, DISTANCES + 1)[:, None] + [-1, 0, 1]).clip(0, DISTANCES - 1)
+_POSITION_TRIGRAMS = np.stack([_TRIGRAMS, DISTANCES + _TRIGRAMS])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,13 +60,13 @@ class CNN:
             "embed": torch.randn(n_keys + BUCKETS, self.width) * 0.05,
             "conv": dense(3 * width, self.filters),
             "conv_bias": torch.zeros(self.filters),
-            "position_embed": torch.randn(2, 2 * REACH + 1, POSITION_WIDTH) * 0.3,
+            "position_embed": torch.randn(2, DISTANCES, POSITION_WIDTH) * 0.3,
             "position_conv": dense(3 * POSITION_WIDTH, 2 * self.filters, 0.3),
             **last_layer(self.hidden or pooled, n_classes),
         }
         if self.hidden:
             weights["hidden"] = dense(pooled + 2 * width, self.hidden)
-            weights["distance"] = torch.zeros(2 * REACH + 1, self.hidden)
+            weights["distance"] = torch.zeros(DISTANCES, self.hidden)
         return weights
 
     def represent(
@@ -54,45 +74,41 @@ class CNN:
     ) -> Tensor:
         """The sentence vectors, `[P, width]`, of pairs that have been through `look_up`."""
         tokens = self._embed(weights, pairs, extra, dropout)
-        words = torch.addmm(weights["conv_bias"], _trigrams(tokens), weights["conv"])
-        first, last, head, head_end, tail, tail_end = pairs.places.T
-        cuts = [first, np.minimum(head, tail), np.maximum(head, tail), last]
-        cuts = cuts if self.piecewise else [first, last]
-        ranges = np.empty((len(first), len(cuts) - 1, 4), dtype="i")
-        for piece in range(len(cuts) - 1):
-            ranges[:, piece].T[:] = cuts[piece], cuts[piece + 1], head, tail
-        pooled = pool(words, *position_tables(weights), ranges.reshape(-1, 4))
-        vectors = pooled.view(len(first), -1).tanh()
+        width = tokens.shape[1]
+        trigrams = tokens.view(-1).unfold(0, 3 * width, width)  # around all but the outer tokens
+        words = torch.addmm(weights["conv_bias"], trigrams, weights["conv"])
+        cuts, origins = _cuts_and_origins(pairs.places, self.piecewise)
+        pooled = pool(words, _position_tables(weights), cuts, origins)
         if not self.hidden:
-            return vectors
-        mentions = _rows(tokens, pairs.places[:, 3::2]).view(len(first), -1)
-        apart = np.where(head == tail, tail_end - head_end, tail - head)  # they may be nested
-        distance = _rows(weights["distance"], apart.clip(-REACH, REACH) + REACH)
-        hidden = torch.addmm(distance, torch.cat([vectors, mentions], 1), weights["hidden"])
+            return pooled
+        mentions = _rows(tokens, pairs.places[:, HEAD_END::2]).view(len(pooled), -1)
+        distances = _rows(weights["distance"], _distance_rows(pairs.places))
+        hidden = torch.addmm(distances, torch.cat([pooled, mentions], 1), weights["hidden"])
         # Without the norm, a flood of NA pairs switches most units off for good.
-        return F.layer_norm(hidden, [self.hidden]).relu()
+        return torch.layer_norm(hidden, [self.hidden]).relu()
 
-    def _embed(self, weights: Weights, pairs: Pairs, extra: Tensor | None, rate: float) -> Tensor:
+    def _embed(
+        self, weights: Weights, pairs: Pairs, extra: Tensor | None, dropout: float
+    ) -> Tensor:
+        """A vector for each token: the sum of its keys' embeddings, beside its `extra` one."""
         table, rows = weights["embed"], pairs.keys[:, : self.attributes]
-        if rate and self.word_dropout:
-            lost = np.flatnonzero(np.random.random(len(rows)) < self.word_dropout)
-            lost = lost[pairs.source[lost] != PADDING_SOURCE]
-            telling = (pairs.source[lost] == MASK_SOURCE) & (self.attributes > 1)  # a mask's type
-            rows = rows.copy()
-            rows[lost, telling.astype(int)] = len(table) - 1 - np.random.choice(BUCKETS, len(lost))
+        if dropout and self.word_dropout:
+            rows = self._lose_words(rows, pairs.source, len(table))
         tokens = _rows(table, rows).view(*rows.shape, -1).sum(dim=1)
         if extra is not None:
-            padded = F.pad(extra, (0, 0, 2, 0))  # padding and masks take the zeros
-            tokens = torch.cat([tokens, _rows(padded, pairs.source + 2)], 1)
-        return drop(tokens, rate / 3) if self.word_dropout else tokens
+            padded = F.pad(extra, (0, 0, -PADDING_SOURCE, 0))  # padding and masks take the zeros
+            tokens = torch.cat([tokens, _rows(padded, pairs.source - PADDING_SOURCE)], 1)
+        return drop(tokens, dropout * TOKEN_DROPOUT) if self.word_dropout else tokens
 
-
-def position_tables(weights: Weights) -> tuple[Tensor, Tensor]:
-    """What each distance from the head, and from the tail, adds to the convolution."""
-    trigrams = _rows(weights["position_embed"].transpose(0, 1), _DISTANCE_TRIGRAMS)
-    heads, tails = trigrams.view(-1, 3, 2, POSITION_WIDTH).permute(2, 0, 1, 3).flatten(2)
-    for_heads, for_tails = weights["position_conv"].chunk(2, dim=1)
-    return heads @ for_heads, tails @ for_tails
+    def _lose_words(self, rows: np.ndarray, source: np.ndarray, table_size: int) -> np.ndarray:
+        """Send some words to a random bucket, as if they were unknown. A mask loses its type."""
+        lost = np.flatnonzero(np.random.random(len(rows)) < self.word_dropout)
+        lost = lost[source[lost] != PADDING_SOURCE]
+        loses_type = (source[lost] == MASK_SOURCE) & (self.attributes > TYPE_KEY)
+        buckets = table_size - 1 - np.random.choice(BUCKETS, len(lost))
+        rows = rows.copy()
+        rows[lost, np.where(loses_type, TYPE_KEY, NORM_KEY)] = buckets
+        return rows
 
 
 def build_vocabulary(keys: np.ndarray) -> np.ndarray:
@@ -104,19 +120,59 @@ def build_vocabulary(keys: np.ndarray) -> np.ndarray:
 
 def look_up(vocabulary: np.ndarray, pairs: Pairs) -> Pairs:
     """Turn keys into rows of the embedding, given the sorted keys that have their own."""
-    rows = vocabulary.searchsorted(pairs.keys).clip(max=len(vocabulary) - 1)
-    rows = np.where(vocabulary[rows] == pairs.keys, rows, len(vocabulary) + pairs.keys % BUCKETS)
-    return pairs._replace(keys=rows.astype("i"))
+    return Pairs(_embedding_rows(vocabulary, pairs.keys), pairs.source, pairs.places)
 
 
-# One step beyond the clip on each side, where all three distances have become the same.
-_DISTANCE_TRIGRAMS = (np.arange(-1, 2 * REACH + 2)[:, None] + [-1, 0, 1]).clip(0, 2 * REACH)
+@compiled_unchecked
+def _embedding_rows(vocabulary: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    rows = np.zeros(keys.shape, dtype=np.int64)
+    for token in range(len(keys)):
+        row, key = rows[token], keys[token]
+        # A binary search. With no branch, and a token's keys side by side, it beats numpy's.
+        size = len(vocabulary)
+        while size > 1:
+            half = size // 2
+            for i in range(len(key)):
+                row[i] += half * (vocabulary[row[i] + half] <= key[i])
+            size -= half
+        for i in range(len(key)):
+            if vocabulary[row[i]] != key[i]:
+                row[i] = len(vocabulary) + key[i] % BUCKETS
+    return rows
 
 
-def _trigrams(tokens: Tensor) -> Tensor:
-    padded = F.pad(tokens, (0, 0, 1, 1))
-    return torch.cat([padded[:-2], tokens, padded[2:]], 1)
+@compiled
+def _cuts_and_origins(places: np.ndarray, piecewise: bool) -> tuple[np.ndarray, np.ndarray]:
+    """What `pool` takes, counted in trigrams, of which the first is around the second token."""
+    cuts = np.empty((len(places), 4 if piecewise else 2), dtype=np.int64)
+    origins = np.empty((len(places), 2), dtype=np.int64)
+    for pair in range(len(places)):
+        head, tail = places[pair, HEAD] - 1, places[pair, TAIL] - 1
+        origins[pair, 0], origins[pair, 1] = head, tail
+        cuts[pair, 0], cuts[pair, -1] = places[pair, FIRST] - 1, places[pair, LAST] - 1
+        if piecewise:
+            cuts[pair, 1], cuts[pair, 2] = min(head, tail), max(head, tail)
+    return cuts, origins
+
+
+@compiled
+def _distance_rows(places: np.ndarray) -> np.ndarray:
+    """From head to tail: between their starts or, if they start together, between their ends."""
+    rows = np.empty(len(places), dtype=np.int64)
+    for pair, place in enumerate(places):
+        distance = place[TAIL] - place[HEAD] or place[TAIL_END] - place[HEAD_END]
+        rows[pair] = distance_row(distance, REACH)
+    return rows
+
+
+def _position_tables(weights: Weights) -> Tensor:
+    """What each distance from the head, and from the tail, adds to the convolution."""
+    embeddings = _rows(weights["position_embed"].view(-1, POSITION_WIDTH), _POSITION_TRIGRAMS)
+    trigrams = embeddings.view(2, -1, 3 * POSITION_WIDTH)
+    kernels = weights["position_conv"].view(3 * POSITION_WIDTH, 2, -1).transpose(0, 1)
+    return torch.bmm(trigrams, kernels)
 
 
 def _rows(table: Tensor, index: np.ndarray) -> Tensor:
-    return table.index_select(0, torch.as_tensor(index.ravel(), device=table.device).long())
+    flat = torch.from_numpy(index.ravel().astype(np.int64, copy=False))
+    return table.index_select(0, flat if table.is_cpu else flat.to(table.device))

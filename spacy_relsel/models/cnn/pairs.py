@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+NORM_KEY, TYPE_KEY, SHAPE_KEY, SUFFIX_KEY = range(4)  # the columns of `Pairs.keys`
+FIRST, LAST, HEAD, HEAD_END, TAIL, TAIL_END = range(6)  # and those of `Pairs.places`
 PADDING_SOURCE, MASK_SOURCE = -2, -1
 CHUNK = 1024  # pairs at a time in prediction, which bounds memory and fits the CPU's cache
 
@@ -28,13 +30,15 @@ class Pairs(NamedTuple):
     def select(self, rows: np.ndarray | slice) -> "Pairs":
         """Some of the pairs (at least one), with just the tokens that their convolutions see."""
         places = self.places[rows]
-        order = places[:, 0].argsort(kind="stable")
-        first, end = places[order, 0] - 1, np.maximum.accumulate(places[order, 1] + 2)
-        unseen = np.maximum(first, np.append(0, end[:-1]))  # where each window adds tokens
-        skipped = np.empty_like(first)
-        skipped[order] = end - (end - unseen).cumsum()
-        tokens = ranges(unseen, end)
-        return Pairs(self.keys[tokens], self.source[tokens], places - skipped[:, None])
+        order = places[:, FIRST].argsort(kind="stable")
+        # A convolution sees one token beyond either end of a window, and windows overlap.
+        ends = np.maximum.accumulate(places[order, LAST] + 2)
+        starts = np.maximum(places[order, FIRST] - 1, np.append(0, ends[:-1]))
+        skipped = np.empty_like(ends)  # the tokens that are left out before each pair
+        skipped[order] = ends - (ends - starts).cumsum()
+        tokens = ranges(starts, ends)
+        keys = self.keys.take(tokens, axis=0)
+        return Pairs(keys, self.source[tokens], places - skipped[:, None])
 
     def chunks(self, rows: np.ndarray | None = None) -> Iterator["Pairs"]:
         rows = np.arange(len(self.places)) if rows is None else rows
@@ -42,7 +46,7 @@ class Pairs(NamedTuple):
 
     def in_mentions(self) -> np.ndarray:
         """`[T]`: whether a token is part of a pair's head or tail."""
-        firsts, lasts = self.places[:, 2:].reshape(-1, 2).T
+        firsts, lasts = self.places[:, HEAD:].reshape(-1, 2).T
         inside = np.zeros(len(self.keys), dtype=bool)
         inside[ranges(firsts, lasts + 1)] = True
         return inside
@@ -57,7 +61,7 @@ class Pairs(NamedTuple):
 
     def sentences(self) -> np.ndarray:
         """A number for each pair that is the same for the pairs of a sentence."""
-        return (self.source == PADDING_SOURCE).cumsum()[self.places[:, 0]]
+        return (self.source == PADDING_SOURCE).cumsum()[self.places[:, FIRST]]
 
     def gaps(self) -> np.ndarray:
         """How many tokens stand between each pair's mentions."""
