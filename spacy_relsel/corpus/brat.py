@@ -10,6 +10,7 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose, files_within, read_lines, readable, write_lines
+from ..relation import Mention
 from .documents import Document, DocumentFormat, Link, ends
 from .entries import Entry, Source
 from .marks import Mark, place_marks
@@ -18,11 +19,17 @@ SUFFIX = ".ann"
 EVENTS = "a text has events, whose triggers are read as entities and whose roles are left out"
 GAPS = "a text has an entity in several pieces, which is read from its first to its last"
 
-_ENTITY = re.compile(r"(T\S*)\s+(\S+) (\d+) (?:(\d+;)[\d; ]*? )?(\d+)(?:\t(.*))?")
-_RELATION = re.compile(r"(R\S*)\s+(\S+) (\S+?):(\S+) (\S+?):(\S+)\s*")
-_EQUIVALENCE = re.compile(r"\*\s+(\S+) (.+)")
-_EVENT = re.compile(r"(E\S*)\s+\S+:(\S+).*")
-_REFERENCE = re.compile(r"N\S*\s+\S+ (\S+) (\S+).*")
+_ENTITY = re.compile(
+    r"(?P<id>T\S*)\s+(?P<type>\S+) (?P<start>\d+) (?P<gaps>\d+;[\d; ]*? )?(?P<end>\d+)"
+    r"(?:\t(?P<text>.*))?"
+)
+_RELATION = re.compile(
+    r"(?P<id>R\S*)\s+(?P<type>\S+) (?P<first_role>\S+?):(?P<first>\S+) \S+?:(?P<second>\S+)\s*"
+)
+_EQUIVALENCE = re.compile(r"\*\s+(?P<type>\S+) (?P<members>.+)")
+_EVENT = re.compile(r"(?P<id>E\S*)\s+\S+:(?P<trigger>\S+).*")
+_NORMALISATION = re.compile(r"N\S*\s+\S+ (?P<entity>\S+) (?P<kb_id>\S+).*")
+_REMARKS = "#", "A", "M"  # begin the ids of notes and attributes, whose third word is their target
 
 
 def annotation_files(path: Path) -> list[Path]:
@@ -30,61 +37,46 @@ def annotation_files(path: Path) -> list[Path]:
 
 
 def entries(path: Path) -> Iterator[Entry]:
+    folder = path if path.is_dir() else path.parent
     for file in annotation_files(path):
-        if not file.with_suffix(".txt").is_file():
-            raise InputError(f"{file}: has no {file.stem}.txt beside it.")
-        record = {
-            "text": "".join(read_lines(file.with_suffix(".txt"))),
-            "lines": [*read_lines(file)],
-        }
-        name = file.relative_to(path if path.is_dir() else path.parent)
-        yield Entry(0, record | {"name": name}, part=readable(name.as_posix()))
+        text_file, name = file.with_suffix(".txt"), file.relative_to(folder)
+        if not text_file.is_file():
+            raise InputError(f"{file}: has no {text_file.name} beside it.")
+        text, lines = "".join(read_lines(text_file)), list(read_lines(file))
+        record = {"name": name, "text": text, "lines": lines}
+        yield Entry(0, record, part=readable(name.as_posix()))
 
 
 def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document:
     lines = [line.rstrip("\r\n") for line in record["lines"]]
     _check_lines(lines)
-
-    def matching(pattern: re.Pattern) -> list[tuple[int, Any]]:
-        return [(i, match) for i, line in enumerate(lines) if (match := pattern.fullmatch(line))]
-
-    entities = [match for _, match in matching(_ENTITY)]
-    if any(entity[4] for entity in entities):
+    entities, events = _matching(_ENTITY, lines).values(), _matching(_EVENT, lines).values()
+    if any(entity["gaps"] for entity in entities):
         source.note(GAPS, entry)
-    marks = [Mark(int(e[3]), int(e[5]), None if e[4] else e[6]) for e in entities]
-    places = place_marks(record["text"], marks, nlp, source, entry)
-    references = {match[1]: match[2] for _, match in matching(_REFERENCE)}
+    if events:
+        source.note(EVENTS, entry)
+
+    places = place_marks(record["text"], list(map(_mark, entities)), nlp, source, entry)
+    kb_ids = {each["entity"]: each["kb_id"] for each in _matching(_NORMALISATION, lines).values()}
     mentions = {
-        entity[1]: (*place, entity[2], references.get(entity[1], ""))
+        entity["id"]: (*place, entity["type"], kb_ids.get(entity["id"], ""))
         for entity, place in zip(entities, places, strict=True)
     }
-    if events := matching(_EVENT):
-        source.note(EVENTS, entry)
-    arguments = mentions | {e[1]: mentions[e[2]] for _, e in events if e[2] in mentions}
-
-    name, links = entry.part.removesuffix(SUFFIX), []
-    for i, relation in matching(_RELATION):
-        key, label, first_role, head, _, tail = relation.groups()
-        head, tail = (tail, head) if first_role == "Arg2" else (head, tail)
-        links.append(Link(*ends(arguments, label, head, tail), label, f"{name}:{key}", i))
-    for i, (label, members) in ((i, match.groups()) for i, match in matching(_EQUIVALENCE)):
-        for head, tail in permutations(members.split(), 2):
-            links.append(
-                Link(*ends(arguments, label, head, tail), label, f"{name}:{head}-{tail}", i)
-            )
-    return Document(compose(record["text"]), list(mentions.values()), links)
+    triggers = {e["id"]: mentions[e["trigger"]] for e in events if e["trigger"] in mentions}
+    links = _links(lines, mentions | triggers, entry.part.removesuffix(SUFFIX))
+    return Document(compose(record["text"]), list(mentions.values()), list(links))
 
 
 def without(record: dict[str, Any], links: Sequence[Link]) -> dict[str, Any]:
     """The notes and attributes on a relation go with it."""
     gone = {link.item for link in links}
-    keys = {record["lines"][i].split()[0] for i in gone}
-    lines = [
-        line
-        for i, line in enumerate(record["lines"])
-        if i not in gone and not (line[:1] in "#AM" and keys.intersection(line.split()[2:3]))
-    ]
-    return record | {"lines": lines}
+    ids = {record["lines"][i].split()[0] for i in gone}
+
+    def is_remark_on_one(line: str) -> bool:
+        return line.startswith(_REMARKS) and not ids.isdisjoint(line.split()[2:3])
+
+    lines = (line for i, line in enumerate(record["lines"]) if i not in gone)
+    return record | {"lines": [line for line in lines if not is_remark_on_one(line)]}
 
 
 def rewrite(path: Path, out_path: Path, edits: Mapping[str, Any]) -> None:
@@ -93,6 +85,29 @@ def rewrite(path: Path, out_path: Path, edits: Mapping[str, Any]) -> None:
         target = out_path / record["name"] if path.is_dir() else out_path
         write_lines(target, record["lines"])
         write_lines(target.with_suffix(".txt"), [record["text"]])
+
+
+def _matching(pattern: re.Pattern, lines: list[str]) -> dict[int, re.Match]:
+    """By the lines' indices."""
+    return {i: match for i, line in enumerate(lines) if (match := pattern.fullmatch(line))}
+
+
+def _mark(entity: re.Match) -> Mark:
+    """Of an entity in pieces, the file quotes only those."""
+    quote = None if entity["gaps"] else entity["text"]
+    return Mark(int(entity["start"]), int(entity["end"]), quote)
+
+
+def _links(lines: list[str], arguments: dict[str, Mention], name: str) -> Iterator[Link]:
+    for i, relation in _matching(_RELATION, lines).items():
+        label, head, tail = relation["type"], relation["first"], relation["second"]
+        if relation["first_role"] == "Arg2":
+            head, tail = tail, head
+        yield Link(*ends(arguments, label, head, tail), label, f"{name}:{relation['id']}", i)
+    for i, equivalence in _matching(_EQUIVALENCE, lines).items():
+        label = equivalence["type"]
+        for head, tail in permutations(equivalence["members"].split(), 2):
+            yield Link(*ends(arguments, label, head, tail), label, f"{name}:{head}-{tail}", i)
 
 
 def _check_lines(lines: list[str]) -> None:

@@ -12,10 +12,14 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from ..files import MAX_LINE, creating, kind_of, open_bytes, open_zip, read_lines
 from . import parquet
-from .entries import Entry
+from .entries import Entry, is_missing
 
 BINARY_TABLES = (".xlsx", ".xls", ".ods", ".numbers", ".parquet")
 MAX_SHEET_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's limits; the second in characters
+
+
+class BadQuotes(InputError):
+    """The file isn't quoted in the way that it was read."""
 
 
 class Reading(NamedTuple):
@@ -35,7 +39,8 @@ def readings(path: Path) -> list[Reading]:
         sheets = _workbook(path, read_only=True, data_only=True).worksheets
         return [Reading(partial(_sheet_rows, path, sheet), sheet.title) for sheet in sheets]
     # Spreadsheets quote the cells of a TSV file, and scripts don't.
-    dialects = [("\t", csv.QUOTE_MINIMAL), ("\t", csv.QUOTE_NONE), *((s, 0) for s in ",;|")]
+    dialects = [("\t", csv.QUOTE_MINIMAL), ("\t", csv.QUOTE_NONE)]
+    dialects += [(separator, csv.QUOTE_MINIMAL) for separator in ",;|"]
     return [Reading(partial(_text_rows, path, *dialect)) for dialect in dialects]
 
 
@@ -118,10 +123,6 @@ def _parquet_rows(path: Path) -> Iterator[Entry]:
         yield Entry(line, [_as_text(value) for value in record.values()])
 
 
-class BadQuotes(InputError):
-    """The file isn't quoted in the way that it was read."""
-
-
 def _workbook(path: Path, **options: bool) -> Any:
     from openpyxl import load_workbook
 
@@ -153,4 +154,4 @@ def _as_text(value: object) -> str:
         return "|".join(map(_as_text, value))
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    return "" if value is None or value != value else str(value)
+    return "" if is_missing(value) else str(value)

@@ -12,10 +12,10 @@ from spacy.tokens import Doc
 
 from ..candidates import SentencePairs
 from ..errors import InputError
-from ..relation import NA, Mention, Record, describe, get_mentions, get_records, is_complete
+from ..relation import NA, Mention, Record, get_mentions, get_records, is_complete
 from .entries import letters
 from .formats import read_corpus
-from .offsets import sentence_edges
+from .offsets import Place, place_of, sentence_edges
 
 Bag = tuple[str, str, str]  # head, tail, label
 
@@ -24,7 +24,7 @@ RARE = 10  # rows of a label
 # Each kind of problem. The first two stop training.
 BAD = "bad or misaligned rows, which stop training"
 ONLY_NA = "no relation to learn: every row is NA"
-NO_NA = "no NA rows: a model trained on this will find a relation in every pair"
+NO_NA = "no NA rows: nothing shows the model a real pair without a relation"
 DUPLICATE = "duplicate rows"
 REPEATED = "duplicate texts"
 CONFLICT = "pairs labelled both NA and with a relation"
@@ -100,14 +100,15 @@ def _docs(report: Report, nlp: Language) -> Iterator[Doc]:
 
 def _count_rows(report: Report, text: str, records: Sequence[Record]) -> None:
     def entity(mention: Mention) -> str:
-        return mention[3] or text[mention[0] : mention[1]]
+        start, end, _, entity_id = mention
+        return entity_id or text[start:end]
 
-    pairs: dict[tuple, set[str]] = defaultdict(set)
+    pairs: dict[tuple[Place, Place], set[str]] = defaultdict(set)
     for head, tail, label, _, row_id in records:
         report.labels[label] += 1
         if label != NA:
             report.bags[entity(head), entity(tail), label] += 1
-        labels = pairs[head[:2], tail[:2]]
+        labels = pairs[place_of(head), place_of(tail)]
         if label in labels:
             report.problems[DUPLICATE].append(f"row {row_id}")
         elif labels and (label == NA or labels == {NA}):
@@ -116,36 +117,40 @@ def _count_rows(report: Report, text: str, records: Sequence[Record]) -> None:
 
 
 def _check_pairs(report: Report, doc: Doc, spans_key: str | None) -> None:
-    spans, records = get_mentions(doc, spans_key), get_records(doc)
-    places = [describe(span)[:2] for span in spans]
+    spans = get_mentions(doc, spans_key)
+    places = [(span.start_char, span.end_char) for span in spans]
     reachable = {(places[head], places[tail]) for head, tail in SentencePairs()(doc, spans)}
-    for head, tail, label, _, row_id in records:
-        if label != NA and (head[:2], tail[:2]) not in reachable:
+    listed = set()
+    for head, tail, label, _, row_id in get_records(doc):
+        listed.add(pair := (place_of(head), place_of(tail)))
+        if label != NA and pair not in reachable:
             report.problems[UNREACHABLE].append(f"row {row_id}")
     if is_complete(doc):
-        report.labels[NA] += len(reachable - {(row[0][:2], row[1][:2]) for row in records})
+        report.labels[NA] += len(reachable - listed)
 
 
 def _check_tokens(report: Report, doc: Doc, text: str, nlp: Language) -> None:
     """Find the entities that could not be marked in the same text at run time."""
-    mentions = {mention[:2]: row[4] for row in get_records(doc) for mention in row[:2]}
-    inside = [
-        (start, end)
-        for start, end in mentions
+    unspaced = {
+        (start, end): row_id
+        for head, tail, *_, row_id in get_records(doc)
+        for start, end, *_ in (head, tail)
         if (text[start - 1 : start] + text[end : end + 1]).strip()
-    ]
-    if inside:
-        starts, lengths = nlp.tokenizer(text).to_array([IDX, LENGTH]).T
-        edges = {*starts.tolist(), *(starts + lengths).tolist()}
-        for start, end in inside:
-            if start not in edges or end not in edges:
-                case = f'row {mentions[start, end]} ("{text[start:end]:.40}")'
-                report.problems[MISALIGNED].append(case)
+    }
+    if not unspaced:
+        return
+    starts, lengths = nlp.tokenizer(text).to_array([IDX, LENGTH]).T
+    edges = {*starts.tolist(), *(starts + lengths).tolist()}
+    for (start, end), row_id in unspaced.items():
+        if not {start, end} <= edges:
+            report.problems[MISALIGNED].append(f'row {row_id} ("{text[start:end]:.40}")')
 
 
 def _note_sentences(report: Report, doc: Doc, text: str) -> None:
     """Remember the sentences that hold a row, so that case and tokenisation don't hide them."""
     edges = [*sentence_edges(doc), len(text)]
-    rows = {bisect_right(edges, row[0][0]): row[4] for row in reversed(get_records(doc))}
-    for i, row_id in rows.items():
+    first_rows: dict[int, str] = {}  # by the edge at which their sentence ends
+    for (head_start, *_), *_, row_id in get_records(doc):
+        first_rows.setdefault(bisect_right(edges, head_start), row_id)
+    for i, row_id in first_rows.items():
         report.sentences.setdefault(hash(letters(text[edges[i - 1] : edges[i]])), f"row {row_id}")

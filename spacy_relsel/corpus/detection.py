@@ -14,6 +14,7 @@ from .tables import TABLES, MissingColumns
 
 SAMPLE = 20  # lines or records
 
+_BY_SUFFIX = {".spacy": "spacy", brat.SUFFIX: "brat"}
 # The fields that give a format away, in the order in which they are tried.
 _FIELDS = [
     ("tacred", {"subj_start", "obj_start", "token"}),
@@ -36,11 +37,10 @@ class NoCorpus(InputError):
 
 
 def detect_format(path: Path, labelled: bool = True) -> str:
-    by_name = {".spacy": "spacy", brat.SUFFIX: "brat"}
     if path.is_dir():
-        return _folder_format(path, by_name)
-    if kind_of(path) in by_name:
-        return by_name[kind_of(path)]
+        return _folder_format(path)
+    if kind_of(path) in _BY_SUFFIX:
+        return _BY_SUFFIX[kind_of(path)]
     if kind_of(path) == PARQUET:
         return _record_format(path, labelled)
     if kind_of(path) in BINARY_TABLES:
@@ -49,8 +49,9 @@ def detect_format(path: Path, labelled: bool = True) -> str:
     return _record_format(path, labelled) if layout(path) else _text_format(path, labelled)
 
 
-def _folder_format(folder: Path, by_name: dict[str, str]) -> str:
-    formats = {by_name[file.suffix] for file in files_within(folder) if file.suffix in by_name}
+def _folder_format(folder: Path) -> str:
+    suffixes = {file.suffix for file in files_within(folder)}
+    formats = {format for suffix, format in _BY_SUFFIX.items() if suffix in suffixes}
     if not formats:
         raise NoCorpus(f"{folder}: is a folder without .spacy or .ann files. Name a corpus file.")
     if len(formats) > 1:
@@ -85,9 +86,10 @@ def _record_format(path: Path, labelled: bool) -> str:
     errors: list[InputError] = []
     sample = Source(path, errors.append).parse(islice(record_entries(path), SAMPLE), as_record)
     fields: dict[str, Any] = {key: value for _, record in sample for key, value in record.items()}
-    pair = fields.get("h") or fields.get("t")
-    if pair and not (isinstance(pair, str) and kind_of(path) == PARQUET):
-        return "fewrel" if isinstance(pair, list) else "opennre"
+    argument = fields.get("h") or fields.get("t")
+    is_table_cell = isinstance(argument, str) and kind_of(path) == PARQUET
+    if argument and not is_table_cell:
+        return "fewrel" if isinstance(argument, list) else "opennre"
     if format := next((name for name, needed in _FIELDS if needed <= fields.keys()), None):
         return format
     if errors or not fields:
@@ -95,9 +97,8 @@ def _record_format(path: Path, labelled: bool) -> str:
     if kind_of(path) == PARQUET:
         sheet.open_table(path, labelled)
         return "table"
-    advice = " Export from Label Studio as JSON: JSON-MIN has no relations." * (
-        "annotator" in fields
-    )
+    is_json_min = "annotator" in fields
+    advice = " Export from Label Studio as JSON: JSON-MIN has no relations." if is_json_min else ""
     raise NoCorpus(
         f'{path}: has neither "h" and "t", nor "relations", nor the fields of TACRED, DocRED or '
         f"Label Studio, but {', '.join(sorted(fields)):.100}.{advice}"

@@ -65,8 +65,9 @@ def without(doc: Doc, drop: set[tuple[str, str]]) -> Doc:
         if (row_id, label) not in drop:
             kept.append(record)
         elif TUTORIAL in doc.user_data:
-            start = {token.idx: token.i for token in doc}
-            doc.user_data[TUTORIAL][start[head[0]], start[tail[0]]][label] = 0.0
+            token_at = {token.idx: token.i for token in doc}
+            (head_start, *_), (tail_start, *_) = head, tail
+            doc.user_data[TUTORIAL][token_at[head_start], token_at[tail_start]][label] = 0.0
     set_records(doc, kept, complete=is_complete(doc))
     return doc
 

@@ -23,7 +23,8 @@ MAX_COLUMN = 2**32 - 1  # bytes in a msgpack string, which makes about 41 millio
 
 _ARRAYS = ("tokens", "spaces")  # bytes, with a row for each token
 _LISTS = ("cats", "flags", "span_groups", "user_data")  # with an item for each doc
-_LENGTH_BYTES = {0xC4: 1, 0xC5: 2, 0xC6: 4}  # after each of msgpack's marks for bytes
+_BIN_8, _BIN_16, _BIN_32 = 0xC4, 0xC5, 0xC6  # msgpack's marks for bytes, before their length
+_LENGTH_BYTES = {_BIN_8: 1, _BIN_16: 2, _BIN_32: 4}
 _BLOCK = 1 << 16
 
 
@@ -32,7 +33,9 @@ def write_parts(file: IO[bytes], parts: Iterable[DocBin]) -> None:
     whole, packer = DocBin(store_user_data=True), Packer(use_bin_type=True)
     lengths: list[int] = []
     with ExitStack() as stack:
-        columns = {name: stack.enter_context(tempfile.TemporaryFile()) for name in _ARRAYS + _LISTS}
+        columns: dict[str, IO[bytes]] = {
+            name: stack.enter_context(tempfile.TemporaryFile()) for name in _ARRAYS + _LISTS
+        }
         for part in parts:
             whole.strings |= part.strings
             lengths += map(len, part.tokens)
@@ -42,17 +45,10 @@ def write_parts(file: IO[bytes], parts: Iterable[DocBin]) -> None:
                 columns[name].writelines(map(packer.pack, getattr(part, name)))
             if columns["tokens"].tell() > MAX_COLUMN:
                 raise InputError("A .spacy file holds at most 41 million tokens. Write .jsonl.gz.")
-        compressor = zlib.compressobj()
         small = {"version": whole.version, "attrs": whole.attrs, "strings": sorted(whole.strings)}
         small["lengths"] = np.array(lengths, dtype="int32").tobytes()
-        file.write(compressor.compress(packer.pack_map_header(len(small) + len(columns))))
-        file.writelines(compressor.compress(packer.pack(x)) for item in small.items() for x in item)
-        for name, column in columns.items():
-            size = b"\xc6" + column.tell().to_bytes(4, "big")
-            header = size if name in _ARRAYS else packer.pack_array_header(len(lengths))
-            file.write(compressor.compress(packer.pack(name) + header))
-            column.seek(0)
-            file.writelines(map(compressor.compress, iter(partial(column.read, _BLOCK), b"")))
+        compressor = zlib.compressobj()
+        file.writelines(map(compressor.compress, _message(small, columns, len(lengths))))
         file.write(compressor.flush())
 
 
@@ -77,9 +73,8 @@ def read_parts(file: IO[bytes], limit: int) -> Iterator[DocBin]:
                 part.tokens.append(tokens.reshape(length, width))
                 part.spaces.append(np.frombuffer(arrays["spaces"].read(length), dtype=bool))
                 for name in _LISTS:
-                    getattr(part, name).append(
-                        next(lists[name]) if name in lists else missing[name]
-                    )
+                    item = next(lists[name]) if name in lists else missing[name]
+                    getattr(part, name).append(item)
             yield part
 
 
@@ -102,6 +97,19 @@ def known_plugins() -> Iterator[None]:
 def _register_plugins(registry: Any) -> None:
     for name, plugin in registry.get_entry_points().items():
         registry.register(name, func=plugin)
+
+
+def _message(small: dict[str, Any], columns: dict[str, IO[bytes]], docs: int) -> Iterator[bytes]:
+    """The msgpack map, in pieces. Each column's file stands at its end."""
+    packer = Packer(use_bin_type=True)
+    yield packer.pack_map_header(len(small) + len(columns))
+    for name, value in small.items():
+        yield packer.pack(name) + packer.pack(value)
+    for name, column in columns.items():
+        size = bytes([_BIN_32]) + column.tell().to_bytes(_LENGTH_BYTES[_BIN_32], "big")
+        yield packer.pack(name) + (size if name in _ARRAYS else packer.pack_array_header(docs))
+        column.seek(0)
+        yield from iter(partial(column.read, _BLOCK), b"")
 
 
 class _Cursor:

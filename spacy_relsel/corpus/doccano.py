@@ -16,7 +16,7 @@ from ..relation import Mention, describe, get_mentions, get_records, is_complete
 from .documents import Document, DocumentFormat, Link, ends, without_items
 from .entries import Entry, Source, get_field, get_list, get_name, logger
 from .marks import WIDE, get_mark, place_marks
-from .offsets import ENTITY
+from .offsets import ENTITY, place_of
 from .records import as_record, record_entries
 
 
@@ -28,9 +28,10 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     whole, records = doc.text, get_records(doc)
     text = whole.strip()
     shift = len(whole) - len(whole.lstrip())
-    mentions = {mention[:2]: mention for record in records for mention in record[:2]}
-    mentions.update((m[:2], m) for m in map(describe, get_mentions(doc, spans_key)))
-    number = {place: i for i, place in enumerate(sorted(mentions))}
+    arguments = [mention for head, tail, *_ in records for mention in (head, tail)]
+    marked = map(describe, get_mentions(doc, spans_key))
+    mentions = sorted({place_of(mention): mention for mention in (*arguments, *marked)}.values())
+    number = {place_of(mention): i for i, mention in enumerate(mentions)}
     wide = [match.start() for match in WIDE.finditer(text)]
 
     def units(offset: int) -> int:
@@ -40,10 +41,10 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     entities = [
         {"id": i, "label": kind or ENTITY, "start_offset": units(start), "end_offset": units(end)}
         | ({"kb_id": entity_id} if entity_id else {})
-        for i, (start, end, kind, entity_id) in enumerate(map(mentions.__getitem__, number))
+        for i, (start, end, kind, entity_id) in enumerate(mentions)
     ]
     relations = [
-        {"from_id": number[head[:2]], "to_id": number[tail[:2]], "type": label}
+        {"from_id": number[place_of(head)], "to_id": number[place_of(tail)], "type": label}
         | ({"row_id": row_id} if row_id else {})
         for head, tail, label, _, row_id in records
     ]
@@ -100,8 +101,8 @@ def _of_all_members(path: Path) -> Iterator[Entry]:
     for entry in record_entries(path):
         try:
             record = as_record(entry)
-            text = get_name(record, "id"), get_field(record, "text", str)
-            versions[text].setdefault(_labels(record), entry)
+            key = get_name(record, "id"), get_field(record, "text", str)
+            versions[key].setdefault(_labels(record), entry)
         except InputError:
             yield entry  # It is named when it is parsed.
     disputed = 0

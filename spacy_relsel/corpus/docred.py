@@ -7,18 +7,21 @@ pair. The same entities' other pairs stay unknown.
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, permutations, product
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 
 from ..errors import InputError
 from ..relation import NA, Mention
 from .documents import Document, DocumentFormat, Link, ends, without_items
-from .entries import Entry, Source, as_offset, get_field, get_list, get_name
+from .entries import Entry, Source, get_field, get_list, get_name, get_offset
 from .offsets import ENTITY
 from .tokens import Tokens
 
-Located = tuple[int, Mention]  # with the number of its sentence
+
+class Located(NamedTuple):
+    sentence: int
+    mention: Mention
 
 
 def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document:
@@ -34,20 +37,16 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     links, related, has_unknown = [], set(), False
     for i, fact in enumerate(get_list(record, "labels")):
         label = get_field(fact, "r", str)
-        h, t = as_offset(fact.get("h")), as_offset(fact.get("t"))
-        heads, tails = ends(entities, label, h, t)
-        pairs = list(product(heads, tails))
-        together = [(head, tail) for head, tail in pairs if head[0] == tail[0]]
+        h, t = get_offset(fact, "h"), get_offset(fact, "t")
         evidence = get_field(fact, "evidence", list) if fact.get("evidence") else []
-        stated = [pair for pair in together if not evidence or pair[0][0] in evidence]
-        stated = stated or [min(pairs, key=lambda pair: _distance(pair[0], pair[1], evidence))]
-        has_unknown |= any(pair not in stated for pair in together)
+        stated, unknown = _judge(*ends(entities, label, h, t), evidence)
+        has_unknown |= bool(unknown)
         related.add((h, t))
         links += [
-            Link(head[1], tail[1], label, f"{entry.place}:r{i}:{n}", i)
+            Link(head.mention, tail.mention, label, f"{entry.place}:r{i}:{n}", i)
             for n, (head, tail) in enumerate(stated)
         ]
-    if has_unknown:
+    if has_unknown:  # The text isn't complete then, so that the other pairs need rows.
         unrelated = enumerate(_unrelated_pairs(entities, related))
         links += [Link(head, tail, NA, f"{entry.place}:na:{n}") for n, (head, tail) in unrelated]
     mentions = [mention for entity in entities.values() for _, mention in entity]
@@ -63,16 +62,28 @@ def _mentions(vertex: Any, tokens: Tokens, firsts: list[int]) -> Iterator[Locate
         raise InputError("an entity has no mention.")
     name = max((get_name(mention, "name") for mention in mentions), key=len)
     for mention in mentions:
-        sentence = as_offset(get_field(mention, "sent_id", object))
+        sentence = get_offset(mention, "sent_id")
         if not 0 <= sentence < len(firsts) - 1:
             raise InputError(f"an entity is in sentence {sentence}, which the text doesn't have.")
         place = tokens.place(get_field(mention, "pos", list), firsts[sentence])
-        yield sentence, (*place, get_name(mention, "type", ENTITY), name)
+        yield Located(sentence, (*place, get_name(mention, "type", ENTITY), name))
 
 
-def _distance(head: Located, tail: Located, evidence: list[int]) -> tuple[int, int]:
-    """Mentions in the evidence come first, and of those the closest."""
-    return (head[0] not in evidence) + (tail[0] not in evidence), abs(head[1][0] - tail[1][0])
+def _judge(
+    heads: list[Located], tails: list[Located], evidence: list[int]
+) -> tuple[list[tuple[Located, Located]], list[tuple[Located, Located]]]:
+    """The pairs of mentions that state a fact, and the others that share a sentence."""
+
+    def distance(pair: tuple[Located, Located]) -> tuple[int, int]:
+        """Mentions in the evidence come first, and of those the closest."""
+        head_start, tail_start = (each.mention[0] for each in pair)
+        return sum(each.sentence not in evidence for each in pair), abs(head_start - tail_start)
+
+    pairs = list(product(heads, tails))
+    together = [(head, tail) for head, tail in pairs if head.sentence == tail.sentence]
+    stated = [(head, tail) for head, tail in together if not evidence or head.sentence in evidence]
+    stated = stated or [min(pairs, key=distance)]
+    return stated, [pair for pair in together if pair not in stated]
 
 
 def _unrelated_pairs(

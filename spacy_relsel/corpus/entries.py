@@ -148,10 +148,18 @@ def get_list(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
 def get_name(record: dict[str, Any], key: str, default: object = "") -> str:
     """An optional field as a string: ids are often numbers."""
     value = record.get(key)
-    if value is None or value == "" or value != value:  # pandas writes NaN for nothing
+    if is_missing(value):
         return str(default)
     name = str(value).strip().removesuffix(".0" if isinstance(value, float) else "")
     return name if name.isascii() else compose(name)
+
+
+def is_missing(value: object) -> bool:
+    return value is None or value == "" or value != value  # pandas writes NaN for nothing
+
+
+def get_offset(record: Any, key: str) -> int:
+    return as_offset(get_field(record, key, object))
 
 
 def as_offset(value: object) -> int:

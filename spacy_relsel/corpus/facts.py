@@ -190,8 +190,7 @@ def _guess_columns(rows: list[list[str]]) -> list[str] | None:
     """Three columns without a header, if one of them is plainly the relation."""
     if len(rows) < 2 or any(len(row) != 3 for row in rows):
         return None
-    head, second, third = ([cell.strip() for cell in column] for column in zip(*rows, strict=True))
-    # A first row unlike the rest may be a header in words that we don't know.
-    if second.count(second[0]) > 1 and 2 * len(set(second)) <= min(len(set(head)), len(set(third))):
-        return ["head", "relation", "tail"]
-    return None
+    heads, labels, tails = ([cell.strip() for cell in column] for column in zip(*rows, strict=True))
+    has_few_labels = 2 * len(set(labels)) <= min(len(set(heads)), len(set(tails)))
+    may_be_header = labels.count(labels[0]) == 1  # in words that we don't know
+    return ["head", "relation", "tail"] if has_few_labels and not may_be_header else None

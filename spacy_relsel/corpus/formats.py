@@ -28,6 +28,7 @@ from . import (
     tacred,
 )
 from .detection import NoCorpus, detect_format
+from .docbin_parts import PART
 from .documents import read_documents
 from .entries import OnError, Source, line_entries, logger
 from .language import widen_cache
@@ -107,9 +108,10 @@ def write_corpus(docs: Iterable[Doc], path: str | Path, format: str | None = Non
 
     def parts() -> Iterator[Any]:
         nonlocal rowless
-        for batch in minibatch(((str(i), doc) for i, doc in enumerate(docs, 1)), 256):
+        for batch in minibatch(((str(i), doc) for i, doc in enumerate(docs, 1)), PART):
             part = encode(batch, format)
-            rowless += part.count("") if isinstance(part, list) else 0
+            if isinstance(part, list):
+                rowless += part.count("")
             yield part
 
     write_parts(parts(), path, format)

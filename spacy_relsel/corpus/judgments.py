@@ -6,7 +6,7 @@ A verdict names its row by a `key`, or else by `sentence`, `head` and `tail`, or
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, NamedTuple
@@ -41,6 +41,13 @@ class Verdict(NamedTuple):
     key: str
 
 
+class _Name(NamedTuple):
+    """What a verdict's row is looked up by."""
+
+    way: str  # "key", "pair" or "id"
+    value: Hashable
+
+
 def row_key(row: Relation, sentences: Sentences) -> str:
     """A name for a pair in its sentence, in any format and tokenisation.
 
@@ -48,8 +55,8 @@ def row_key(row: Relation, sentences: Sentences) -> str:
     """
     sentence = sentences.around(row.head, row.tail)
     text, shift = sentence.text, sentence.start_char
-    edges = (edge - shift for span in row[:2] for edge in (span.start_char, span.end_char))
-    content = letters(text), *(len(letters(text[:edge])) for edge in edges)
+    edges = row.head.start_char, row.head.end_char, row.tail.start_char, row.tail.end_char
+    content = letters(text), *(len(letters(text[: edge - shift])) for edge in edges)
     digest = hashlib.sha256(repr(content).encode()).digest()
     return "".join(ascii_lowercase[byte % 26] for byte in digest[:KEY_LENGTH])
 
@@ -59,7 +66,7 @@ class Judgments:
 
     def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
         self.verdicts = list(verdicts)
-        self._by_name: dict[Any, list[int]] = defaultdict(list)
+        self._by_name: dict[_Name, list[int]] = defaultdict(list)  # the verdicts' numbers
         for number, verdict in enumerate(self.verdicts):
             self._by_name[_name(verdict)].append(number)
         self._by_row: dict[tuple[str, str], Verdict] = {}  # by id and label
@@ -74,26 +81,20 @@ class Judgments:
             return
         sentences, text = Sentences(doc), letters(doc.text)
         for row in rows:
-            key, pair = row_key(row, sentences), (letters(row.head.text), letters(row.tail.text))
-            found = [
-                *self._named("key", key, row.label),
-                *(n for n in self._named("pair", pair, row.label) if self._is_about(n, row, rows)),
-                *self._named("id", _plain(row.id), row.label),
-            ]
-            if found := [number for number in found if self._quotes(number, text)]:
-                self._used.update(found)
-                correct = self.verdicts[max(found)].correct
+            key = row_key(row, sentences)
+            found = [n for n in self._naming(row, key, rows) if self._quotes(n, text)]
+            if (correct := self._use(found)) is not None:
                 sentence = sentences.around(row.head, row.tail).text
-                described = row.id, row.head.text, row.label, row.tail.text, correct, sentence, key
-                self._by_row[row.id, row.label] = Verdict(*described)
+                self._by_row[row.id, row.label] = Verdict(
+                    row.id, row.head.text, row.label, row.tail.text, correct, sentence, key
+                )
 
     def get(self, row_id: str, label: str) -> bool | None:
         """The verdict on a row that `find_in` has seen, or on one that got its id only later."""
         if (row_id, label) in self._by_row:
             return self._by_row[row_id, label].correct
-        found = [n for n in self._named("id", _plain(row_id), label) if self._quotes(n, "")]
-        self._used.update(found)
-        return self.verdicts[max(found)].correct if found else None
+        by_id = self._named("id", _plain(row_id), label)
+        return self._use([number for number in by_id if self._quotes(number, "")])
 
     @property
     def unused(self) -> list[Verdict]:
@@ -101,10 +102,10 @@ class Judgments:
 
     def write(self, path: Path) -> None:
         """Save them with their keys. Those on other sentences are kept for another corpus."""
-        elsewhere = [verdict for verdict in self.unused if _name(verdict)[0] != "id"]
+        elsewhere = [verdict for verdict in self.unused if _name(verdict).way != "id"]
         verdicts = dict.fromkeys([*elsewhere, *self._by_row.values()])
-        rows = ([*v[:4], "yes" if v.correct else "no", *v[5:]] for v in verdicts)
-        write_table(path, Verdict._fields, rows)
+        rows = (each._asdict() | {"correct": "yes" if each.correct else "no"} for each in verdicts)
+        write_table(path, Verdict._fields, ([*row.values()] for row in rows))
 
     def report(self) -> None:
         """Call once all rows have been looked up. Bare ids that all miss mean a wrong file."""
@@ -115,8 +116,22 @@ class Judgments:
             raise InputError(f'No judgment names a positive training row: "{example}"?')
         logger.warning('%d judgments, such as "%s", name no positive row.', len(unused), example)
 
-    def _named(self, kind: str, name: Any, label: str) -> list[int]:
-        numbers = self._by_name.get((kind, name), ())
+    def _use(self, numbers: list[int]) -> bool | None:
+        """What the latest of these verdicts says."""
+        self._used.update(numbers)
+        return self.verdicts[max(numbers)].correct if numbers else None
+
+    def _naming(self, row: Relation, key: str, rows: list[Relation]) -> list[int]:
+        """The verdicts that name one of a text's rows in any of the three ways."""
+        by_pair = self._named("pair", (letters(row.head.text), letters(row.tail.text)), row.label)
+        return [
+            *self._named("key", key, row.label),
+            *(number for number in by_pair if self._is_about(number, row, rows)),
+            *self._named("id", _plain(row.id), row.label),
+        ]
+
+    def _named(self, way: str, value: Hashable, label: str) -> list[int]:
+        numbers = self._by_name.get(_Name(way, value), ())
         return [number for number in numbers if self.verdicts[number].label in ("", label)]
 
     def _quotes(self, number: int, text: str) -> bool:
@@ -173,13 +188,12 @@ def _parse(entry: Entry) -> Verdict | None:
     return verdict
 
 
-def _name(verdict: Verdict) -> tuple[str, Any]:
-    """What the verdict's row is looked up by."""
+def _name(verdict: Verdict) -> _Name:
     if verdict.key:
-        return "key", verdict.key.lower()
+        return _Name("key", verdict.key.lower())
     if verdict.sentence and verdict.head and verdict.tail:
-        return "pair", (letters(verdict.head), letters(verdict.tail))
-    return "id", _plain(verdict.id)
+        return _Name("pair", (letters(verdict.head), letters(verdict.tail)))
+    return _Name("id", _plain(verdict.id))
 
 
 def _plain(row_id: str) -> str:

@@ -1,12 +1,13 @@
 """Label Studio's JSON export: tasks, each with the annotations that people submitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose
+from ..relation import Mention
 from .documents import Document, DocumentFormat, Link, ends
 from .entries import Entry, Source, clean_label, get_field, get_list, get_name
 from .marks import Mark, get_mark, place_marks
@@ -14,8 +15,7 @@ from .offsets import ENTITY
 
 NOT_ANNOTATED = "a task that was skipped or not yet annotated is left out"
 SEVERAL = "of a task's several annotations, the ground truth or else the latest counts"
-
-_DIRECTIONS = {"right": [1], "left": [-1], "bi": [1, -1]}  # 1 is from `from_id` to `to_id`
+REVERSE = ":reverse"  # ends the id of the second row of an arc that goes both ways
 
 
 def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document | None:
@@ -26,56 +26,65 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     if len(submitted) > 1:
         source.note(SEVERAL, entry)
     results = get_list(submitted[-1], "result")
-    # A region has a result for each control that applies to it, and its labels are in one of them.
-    values = [(get_name(r, "id", i), r.get("value")) for i, r in enumerate(results)]
-    marked = [(key, v) for key, v in values if isinstance(v, dict) and "start" in v]
-    regions = dict(marked) | {key: value for key, value in marked if value.get("labels")}
-    raw = _text(get_field(record, "data", dict), list(regions.values()))
-    places = place_marks(raw, [_mark(value) for value in regions.values()], nlp, source, entry)
+    regions = _regions(results)
+    marks = list(map(_mark, regions.values()))
+    raw = _text(get_field(record, "data", dict), marks)
+    places = place_marks(raw, marks, nlp, source, entry)
     mentions = {
-        key: (*place, str((value.get("labels") or [ENTITY])[0]), "")
-        for (key, value), place in zip(regions.items(), places, strict=True)
+        key: (*place, str((region.get("labels") or [ENTITY])[0]), "")
+        for (key, region), place in zip(regions.items(), places, strict=True)
     }
-    links = []
-    for i, arc in ((i, r) for i, r in enumerate(results) if r.get("type") == "relation"):
-        direction = get_name(arc, "direction", "right")
-        if direction not in _DIRECTIONS:
-            raise InputError(f'a relation has the unknown direction "{direction}".')
-        if not arc.get("labels"):
-            raise InputError("a relation has no label. Give it one in Label Studio's side panel.")
-        for label in map(str, get_field(arc, "labels", list)):
-            pair = ends(mentions, label, get_name(arc, "from_id"), get_name(arc, "to_id"))
-            for way in _DIRECTIONS[direction]:
-                head, tail = pair[::way]
-                suffix = ":reverse" if direction == "bi" and way < 0 else ""
-                links.append(
-                    Link(
-                        head, tail, label, f"{get_name(record, 'id', entry.place)}:r{i}{suffix}", i
-                    )
-                )
+    task = get_name(record, "id", entry.place)
+    links = [
+        link
+        for i, result in enumerate(results)
+        if result.get("type") == "relation"
+        for link in _links(result, mentions, f"{task}:r{i}", i)
+    ]
     return Document(compose(raw), list(mentions.values()), links)
 
 
 def without(record: dict[str, Any], links: Sequence[Link]) -> dict[str, Any]:
     """Changes the record. An arc that loses a label, or one of its directions, keeps the rest."""
-    annotation = _submitted(record)[-1]
-    results = []
+    annotation, results = _submitted(record)[-1], []
     for i, result in enumerate(annotation["result"]):
-        gone = {
-            (link.label, link.id.partition("@")[0].endswith(":reverse"))
-            for link in links
-            if link.item == i
-        }
-        if not gone:
-            results.append(result)
-            continue
-        direction = get_name(result, "direction", "right")
-        ways = {"right": False, "left": True} if direction == "bi" else {direction: False}
-        for way, is_reverse in ways.items():
-            if labels := [x for x in result["labels"] if (clean_label(x), is_reverse) not in gone]:
-                results.append(result | {"direction": way, "labels": labels})
+        own = [link for link in links if link.item == i]
+        results += _rest_of(result, own) if own else [result]
     annotation["result"] = results
     return record
+
+
+def _regions(results: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """By id. A region has a result for each control that applies to it, and labels in one."""
+    values = [(get_name(each, "id", i), each.get("value")) for i, each in enumerate(results)]
+    marked = [(key, value) for key, value in values if isinstance(value, dict) and "start" in value]
+    return dict(marked) | {key: value for key, value in marked if value.get("labels")}
+
+
+def _links(
+    arc: dict[str, Any], mentions: dict[str, Mention], row_id: str, item: int
+) -> Iterator[Link]:
+    direction = get_name(arc, "direction", "right")
+    if direction not in ("right", "left", "bi"):
+        raise InputError(f'a relation has the unknown direction "{direction}".')
+    if not arc.get("labels"):
+        raise InputError("a relation has no label. Give it one in Label Studio's side panel.")
+    for label in map(str, get_field(arc, "labels", list)):
+        first, second = ends(mentions, label, get_name(arc, "from_id"), get_name(arc, "to_id"))
+        if direction != "left":
+            yield Link(first, second, label, row_id, item)
+        if direction != "right":
+            yield Link(second, first, label, row_id + REVERSE * (direction == "bi"), item)
+
+
+def _rest_of(arc: dict[str, Any], links: Sequence[Link]) -> Iterator[dict[str, Any]]:
+    """The arc without these links of its own. One that went both ways falls into two."""
+    gone = {(link.label, link.id.partition("@")[0].endswith(REVERSE)) for link in links}
+    direction = get_name(arc, "direction", "right")
+    ways = {"right": False, "left": True} if direction == "bi" else {direction: False}
+    for way, is_reverse in ways.items():
+        if labels := [x for x in arc["labels"] if (clean_label(x), is_reverse) not in gone]:
+            yield arc | {"direction": way, "labels": labels}
 
 
 def _submitted(record: dict[str, Any]) -> list[dict[str, Any]]:
@@ -92,9 +101,9 @@ def _mark(value: dict[str, Any]) -> Mark:
     return get_mark(value, "start", "end")._replace(quote=quote if isinstance(quote, str) else None)
 
 
-def _text(data: dict[str, Any], regions: list[dict[str, Any]]) -> str:
+def _text(data: dict[str, Any], marks: list[Mark]) -> str:
     """The labelled field, which the export doesn't name: "text", or else the longest that fits."""
-    quotes = [mark.quote for mark in map(_mark, regions) if mark.quote]
+    quotes = [mark.quote for mark in marks if mark.quote]
     fields = [value for value in data.values() if isinstance(value, str)]
     if not fields:
         raise InputError('"data" has no text.')

@@ -2,20 +2,23 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose
-from .entries import Entry, Source, as_offset, get_field
+from .entries import Entry, Source, get_offset
 from .offsets import Place, check_place, composed_offset, trimmed, word_cut_at
 
 WIDE = re.compile("[\U00010000-\U0010ffff]")  # the characters that take two UTF-16 units
 PARTS_OF_WORDS = "an entity is only a part of a word, and is kept as it was marked"
 
 _LINE_END = re.compile("\r(?=\n)")
+
+Counting = Callable[[int], int]  # from an offset in a file to one in a string
 
 
 class Mark(NamedTuple):
@@ -25,8 +28,7 @@ class Mark(NamedTuple):
 
 
 def get_mark(record: Any, start_key: str, end_key: str) -> Mark:
-    start, end = (as_offset(get_field(record, key, object)) for key in (start_key, end_key))
-    return Mark(start, end)
+    return Mark(get_offset(record, start_key), get_offset(record, end_key))
 
 
 def place_marks(
@@ -80,23 +82,35 @@ def _bare(text: str) -> str:
     return "".join(text.replace("\\n", "").split())
 
 
-def _countings(raw: str, text: str, utf_16: bool) -> list[Callable[[int], int]]:
+def _countings(raw: str, text: str, utf_16: bool) -> Iterator[Counting]:
     """Ways to turn an offset into one in `text`, the likeliest first."""
-    countings = []
     # The accents may have been taken apart after the counting, so the composed text is tried too.
     for counted in dict.fromkeys([raw, text]):
-        wide = [match.start() + i for i, match in enumerate(WIDE.finditer(counted))]
-        returns = [match.start() - i for i, match in enumerate(_LINE_END.finditer(counted))]
-        # Each way: the places at which its count and Python's part by one, and in which direction.
-        ways = [([], 0), (wide, -1)][:: -1 if utf_16 else 1] if wide else [([], 0)]
-        ways += [(returns, 1)] if returns else []
-        countings += [_counting(counted, text, *way) for way in ways]
-    return countings
+        for count in _units(counted, utf_16):
+            yield count if counted == text else partial(_then_composed, count, counted)
 
 
-def _counting(counted: str, text: str, steps: list[int], sign: int) -> Callable[[int], int]:
-    def count(offset: int) -> int:
-        offset += sign * bisect_left(steps, offset)
-        return offset if counted is text or counted == text else composed_offset(counted, offset)
+def _units(text: str, utf_16: bool) -> Iterator[Counting]:
+    """From each unit that a tool may have counted in, to Python's characters."""
+    wide = [match.start() + i for i, match in enumerate(WIDE.finditer(text))]
+    returns = [match.start() - i for i, match in enumerate(_LINE_END.finditer(text))]
 
-    return count
+    def characters(offset: int) -> int:
+        return offset
+
+    def utf_16_units(offset: int) -> int:
+        return offset - bisect_left(wide, offset)
+
+    def line_ends_as_one(offset: int) -> int:
+        return offset + bisect_left(returns, offset)
+
+    if not wide:
+        yield characters
+    else:
+        yield from (utf_16_units, characters) if utf_16 else (characters, utf_16_units)
+    if returns:
+        yield line_ends_as_one
+
+
+def _then_composed(count: Counting, text: str, offset: int) -> int:
+    return composed_offset(text, count(offset))

@@ -34,8 +34,9 @@ class NameFinder:
         self._names: dict[str, tuple[Name, ...]] = {}
         self._longest: dict[str, int] = {}  # by a name's first piece, in pieces
         for written, kind, entity_id in names:
-            name = compose(written), kind, entity_id
-            if pieces := _pieces(name[0]):
+            written = compose(written)
+            name = written, kind, entity_id
+            if pieces := _pieces(written):
                 key = " ".join(pieces)
                 known = self._names.get(key, ())
                 if name not in known:
@@ -118,11 +119,8 @@ def _can_part(doc: Doc, text: str, start: int, end: int) -> bool:
         return False
     if _UNSPACED.search(text[max(start - 1, 0) : end + 1]):
         return True
-    if (
-        len(name) < SHORTEST_PART
-        or name.isdigit()
-        or any(t.like_url or t.like_email for t in tokens)
-    ):
+    is_address = any(token.like_url or token.like_email for token in tokens)
+    if len(name) < SHORTEST_PART or name.isdigit() or is_address:
         return False
     before = text[start - 1] if start > tokens.start_char else " "
     return before not in "'’" and not unicodedata.category(before).startswith("M")  # O'Hare
@@ -164,10 +162,11 @@ def _choose(names: Sequence[Name], found: str, seen: set[str]) -> tuple[str, str
     It goes to one that the text has already named, or else to the one whose own name it is.
     """
     if len(names) > 1:
-        names = [name for name in names if name[0] == found] or names
-        names = [name for name in names if name[2] in seen] or names
-        names = [name for name in names if name[2] == name[0]] or names
-        if len({name[2] for name in names}) > 1:
-            return names[0][1], ""
-    seen.add(names[0][2])
-    return names[0][1:]
+        names = [(written, kind, key) for written, kind, key in names if written == found] or names
+        names = [(written, kind, key) for written, kind, key in names if key in seen] or names
+        names = [(written, kind, key) for written, kind, key in names if key == written] or names
+    (_, kind, key), *others = names
+    if any(other != key for *_, other in others):
+        return kind, ""
+    seen.add(key)
+    return kind, key

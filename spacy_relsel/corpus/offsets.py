@@ -18,6 +18,7 @@ from ..sentences import sentence_starts
 
 ENTITY = "ENTITY"  # the type of an entity that is given none
 _TRIED = 200  # places of a name in one sentence
+_LONGEST_WORD = 40  # characters that are looked at on either side of an offset
 # Scripts that put no space between words, or before a word's particles: Thai and Lao, Myanmar,
 # Khmer, kana, Han and Hangul.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff"
@@ -25,6 +26,10 @@ UNSPACED += "\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 Place = tuple[int, int]
+
+
+def place_of(mention: Mention) -> Place:
+    return mention[:2]
 
 
 def make_doc(
@@ -37,10 +42,10 @@ def make_doc(
     """
     words, spaces = tokens.T.tolist()
     doc = Doc(vocab, words, spaces)
-    distinct = {mention[:2]: mention for mention in reversed(list(mentions))}.values()
+    distinct = {place_of(mention): mention for mention in reversed(list(mentions))}.values()
     spans: list[Any] = [doc.char_span(*mention) for mention in distinct]
     if any(span is None for span in spans):
-        doc = _split(doc, {edge for mention in distinct for edge in mention[:2]})
+        doc = _split(doc, {edge for mention in distinct for edge in place_of(mention)})
         spans = [doc.char_span(*mention) for mention in distinct]
     if sentence:
         mark_sentences(doc, [0])
@@ -97,8 +102,8 @@ def word_cut_at(nlp: Language, text: str, edge: int) -> str:
     around = text[edge - 1 : edge + 1] if 0 < edge < len(text) else ""
     if not around.isalnum() or _UNSPACED.search(around):
         return ""
-    before = text[max(edge - 40, 0) : edge].split()[-1]
-    word = before + text[edge : edge + 40].split()[0]
+    before = text[max(edge - _LONGEST_WORD, 0) : edge].split()[-1]
+    word = before + text[edge : edge + _LONGEST_WORD].split()[0]
     return word if all(token.idx != len(before) for token in nlp.tokenizer(word)) else ""
 
 
@@ -114,8 +119,11 @@ def locate(text: str, head: str, tail: str) -> tuple[Place, Place]:
 
 def closest(pairs: Iterable[tuple[Place, Place]]) -> tuple[Place, Place]:
     def distance(pair: tuple[Place, Place]) -> tuple[bool, bool, int]:
-        gap = max(pair[0][0], pair[1][0]) - min(pair[0][1], pair[1][1])
-        return pair[0] == pair[1], gap < 0, gap
+        """Places that overlap come last, and after those one place for both names."""
+        head, tail = pair
+        starts, ends = zip(head, tail, strict=True)
+        gap = max(starts) - min(ends)
+        return head == tail, gap < 0, gap
 
     return min(pairs, key=distance)
 

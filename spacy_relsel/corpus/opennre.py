@@ -10,15 +10,8 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from ..files import compose
 from ..relation import NA, Mention, get_records, is_complete
-from .entries import (
-    Entry,
-    clean_label,
-    dump_object,
-    get_field,
-    get_name,
-    letters,
-)
-from .offsets import ENTITY, Place, check_place, composed_offset, sentence_edges
+from .entries import Entry, clean_label, dump_object, get_field, get_name, letters
+from .offsets import ENTITY, Place, check_place, composed_offset, place_of, sentence_edges
 from .records import as_record
 from .rows import TOKENISED, Row, mention, unlisted_pairs
 from .tokens import Tokens, as_position, unescape
@@ -36,19 +29,15 @@ def parse(entry: Entry, nlp: Language, labelled: bool = True) -> list[Row]:
     if tokenised:
         tokens = Tokens(get_field(record, key, list))
         text = tokens.text
-        places = (
-            tokens.place(get_field(head, "pos", list)),
-            tokens.place(get_field(tail, "pos", list)),
-        )
+        h, t = (tokens.place(get_field(each, "pos", list)) for each in (head, tail))
     else:
         raw = get_field(record, "text", str)
         text = compose(raw)
-        places = _by_characters(head, raw, text, nlp), _by_characters(tail, raw, text, nlp)
-    h = mention(*places[0], get_name(head, "type", ENTITY), get_name(head, "id"))
-    t = mention(*places[1], get_name(tail, "type", ENTITY), get_name(tail, "id"))
+        h, t = (_by_characters(each, raw, text, nlp) for each in (head, tail))
+    pair = _mention(head, h), _mention(tail, t)
     row_id = get_name(record, "id", entry.place)
-    misnamed = _misnamed(head, text[h[0] : h[1]]) or _misnamed(tail, text[t[0] : t[1]])
-    return [Row(text, h, t, label, row_id, tokenised, misnamed) for label in _labels(record)]
+    misnamed = _misnamed(head, text[slice(*h)]) or _misnamed(tail, text[slice(*t)])
+    return [Row(text, *pair, label, row_id, tokenised, misnamed) for label in _labels(record)]
 
 
 def without(entry: Entry, labels: set[str]) -> dict[str, Any]:
@@ -71,15 +60,7 @@ def to_lines(doc: Doc, name: str) -> Iterator[str]:
     whole = doc.text
     edges = [*sentence_edges(doc), len(whole)] if records else []
     for i, (head, tail, label, _, row_id) in enumerate(records):
-        start = edges[bisect_right(edges, min(head[0], tail[0])) - 1]
-        end = edges[bisect_right(edges, max(head[1], tail[1]) - 1)]
-        if end - start > LONGEST:
-            start = max(start, whole.rfind(" ", 0, max(min(head[0], tail[0]) - CONTEXT, 0)))
-            beyond = whole.find(" ", max(head[1], tail[1]) + CONTEXT, end)
-            end = end if beyond < 0 else beyond
-        passage = whole[start:end]
-        start += len(passage) - len(passage.lstrip())
-        text = passage.strip()
+        start, text = _excerpt(whole, edges, head, tail)
         h, t = _argument(text, head, start), _argument(text, tail, start)
         body: dict[str, Any] = {"text": text}
         if doc.user_data.get(TOKENISED):
@@ -87,9 +68,21 @@ def to_lines(doc: Doc, name: str) -> Iterator[str]:
             for argument in (h, t):
                 first, last = (text.count(" ", 0, offset) for offset in argument["pos"])
                 argument["pos"] = [first, last + 1]
-        yield dump_object(
-            {**body, "h": h, "t": t, "relation": label, "id": row_id or f"{name}:{i}"}
-        )
+        row = {**body, "h": h, "t": t, "relation": label, "id": row_id or f"{name}:{i}"}
+        yield dump_object(row)
+
+
+def _excerpt(whole: str, edges: list[int], head: Mention, tail: Mention) -> tuple[int, str]:
+    """The sentences that hold a pair, and the character at which they start."""
+    starts, ends = zip(place_of(head), place_of(tail), strict=True)
+    start = edges[bisect_right(edges, min(starts)) - 1]
+    end = edges[bisect_right(edges, max(ends) - 1)]
+    if end - start > LONGEST:
+        start = max(start, whole.rfind(" ", 0, max(min(starts) - CONTEXT, 0)))
+        beyond = whole.find(" ", max(ends) + CONTEXT, end)
+        end = end if beyond < 0 else beyond
+    text = whole[start:end].lstrip()
+    return end - len(text), text.rstrip()
 
 
 def _labels(record: dict[str, Any]) -> list[str]:
@@ -99,6 +92,10 @@ def _labels(record: dict[str, Any]) -> list[str]:
     if not all(isinstance(label, str) for label in labels):
         raise InputError(f'"{LABELS}" must be a list of strings.')
     return list(dict.fromkeys(labels))
+
+
+def _mention(argument: dict[str, Any], place: Place) -> Mention:
+    return mention(*place, get_name(argument, "type", ENTITY), get_name(argument, "id"))
 
 
 def _misnamed(argument: dict[str, Any], found: str) -> bool:

@@ -6,10 +6,11 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..files import compose
+from ..relation import Mention
 from .documents import Document, DocumentFormat, Link, without_items
-from .entries import Entry, Source, as_offset, get_field, get_list, get_name
+from .entries import Entry, Source, get_field, get_list, get_name, get_offset
 from .marks import get_mark, place_marks
-from .offsets import ENTITY
+from .offsets import ENTITY, Place
 
 NOT_ACCEPTED = "a text that was rejected or ignored is left out"
 
@@ -18,35 +19,32 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     if get_name(record, "answer", "accept").lower() != "accept":
         source.note(NOT_ACCEPTED, entry)
         return None
-    raw, relations = get_field(record, "text", str), get_list(record, "relations")
-    spans = get_list(record, "spans")
-    spans = spans + [_span(record, arc, end) for arc in relations for end in ("head", "child")]
-    marks = [get_mark(span, "start", "end") for span in spans]
-    kinds: dict[tuple[int, int], tuple[str, str]] = {}
-    places = place_marks(raw, marks, nlp, source, entry)
+    raw, arcs = get_field(record, "text", str), get_list(record, "relations")
+    entities = get_list(record, "spans")
+    spans = entities + [_span(record, arc, end) for arc in arcs for end in ("head", "child")]
+    places = place_marks(raw, [get_mark(s, "start", "end") for s in spans], nlp, source, entry)
+    mentions: dict[Place, Mention] = {}  # An arc's copy of an entity may lack its label or id.
     for place, span in zip(places, spans, strict=True):
-        kinds.setdefault(place, (get_name(span, "label", ENTITY), get_name(span, "kb_id")))
-    mentions = [(*place, *kinds[place]) for place in places]
-    arguments = mentions[len(mentions) - 2 * len(relations) :]
+        kind, entity_id = get_name(span, "label", ENTITY), get_name(span, "kb_id")
+        mentions.setdefault(place, (*place, kind, entity_id))
+    ends = [mentions[place] for place in places[len(entities) :]]
     links = [
-        Link(head, tail, get_field(arc, "label", str), f"{entry.place}:r{i}", i)
-        for i, (arc, head, tail) in enumerate(
-            zip(relations, arguments[::2], arguments[1::2], strict=True)
-        )
+        Link(ends[2 * i], ends[2 * i + 1], get_field(arc, "label", str), f"{entry.place}:r{i}", i)
+        for i, arc in enumerate(arcs)
     ]
-    return Document(compose(raw), mentions, links)
+    return Document(compose(raw), list(mentions.values()), links)
 
 
 def _span(record: dict[str, Any], arc: dict[str, Any], end: str) -> dict[str, Any]:
     """An arc's end: its own span or, failing that, the span or the token at its token's index."""
     if isinstance(arc.get(f"{end}_span"), dict):
         return arc[f"{end}_span"]
-    index, tokens = as_offset(get_field(arc, end, object)), get_list(record, "tokens")
+    index, tokens = get_offset(arc, end), get_list(record, "tokens")
     for span in get_list(record, "spans"):
         if span.get("token_start", index + 1) <= index <= span.get("token_end", -1):
             return span
     if not 0 <= index < len(tokens):
-        raise InputError(f"a relation ends at token {index}, which the text doesn't have.")
+        raise InputError(f'a relation ends at token {index}, which isn\'t among the "tokens".')
     return tokens[index]
 
 

@@ -64,7 +64,8 @@ def write_records(path: Path, lines: Iterable[str]) -> None:
     def array() -> Iterator[str]:
         records = (record for item in lines for record in item.split("\n") if record)
         yield "["
-        yield from (f"{',' * bool(i)}\n{record}" for i, record in enumerate(records))
+        for i, record in enumerate(records):
+            yield f",\n{record}" if i else f"\n{record}"
         yield "\n]\n"
 
     write_lines(path, array() if kind_of(path) == ".json" else lines)

@@ -28,14 +28,8 @@ def parse(entry: Entry, nlp: Language) -> list[Row]:
     head_id, tail_id, head, tail, label, sentence = fields
     joined = " ".join(unescape(sentence).split())
     text = _JOINT.sub(" ", joined)
-    h, t = locate(joined, unescape(head), unescape(tail))
-    return [
-        Row(
-            text,
-            mention(*check_place(nlp, text, *h), ENTITY, head_id),
-            mention(*check_place(nlp, text, *t), ENTITY, tail_id),
-            label,
-            str(entry.line),
-            tokenised=all(text[s - 1 : s] in " " and text[e : e + 1] in " " for s, e in (h, t)),
-        )
-    ]
+    places = locate(joined, unescape(head), unescape(tail))
+    h, t = (check_place(nlp, text, *place) for place in places)
+    neighbours = "".join(text[start - 1 : start] + text[end : end + 1] for start, end in places)
+    pair = mention(*h, ENTITY, head_id), mention(*t, ENTITY, tail_id)
+    return [Row(text, *pair, label, str(entry.line), tokenised=not neighbours.strip())]

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..candidates import SentencePairs
 from ..relation import NA, Mention, Record, describe, get_mentions, set_records
 from .entries import Entry, Source
-from .offsets import make_doc, token_array
+from .offsets import make_doc, place_of, token_array
 
 TOKENISED = "relsel:tokenised"  # in `user_data`: the text is a file's tokens joined by spaces
 
@@ -42,7 +42,7 @@ def parse_rows(
 
     def identify(entry: Entry) -> list[tuple[Row, str, str]]:
         rows = format.parse(entry, nlp)
-        own = rows[0].id  # A row with another id isn't in the file, but follows from one.
+        own = rows[0].id  # A row with another id, such as SemEval's reverse, isn't in the file.
         suffix = source.id_suffix(own, entry.place)
         if rows[0].misnamed:
             source.note(MISNAMED, entry)
@@ -66,7 +66,7 @@ def read_rows(source: Source, format: RowFormat, nlp: Language) -> Iterator[Doc]
     sentences.clear()  # Each text is freed as its Doc is made.
     while waiting:
         text, records = waiting.pop()
-        mentions = [mention for record in records for mention in record[:2]]
+        mentions = [mention for head, tail, *_ in records for mention in (head, tail)]
         doc = make_doc(nlp.vocab, token_array(nlp.tokenizer(text)), mentions, sentence=True)
         set_records(doc, records, complete=False)
         if tokenised:
@@ -81,9 +81,9 @@ def mention(start: int, end: int, kind: str, entity_id: str) -> Mention:
 
 def unlisted_pairs(doc: Doc, records: Sequence[Record], name: str) -> Iterator[Record]:
     """NA rows for the pairs that share a sentence and have no row. Their ids begin with `name`."""
-    listed = {(head[:2], tail[:2]) for head, tail, *_ in records}
+    listed = {(place_of(head), place_of(tail)) for head, tail, *_ in records}
     spans = get_mentions(doc)
     mentions = [describe(span) for span in spans]
     for h, t in SentencePairs()(doc, spans):
-        if (mentions[h][:2], mentions[t][:2]) not in listed:
+        if (place_of(mentions[h]), place_of(mentions[t])) not in listed:
             yield mentions[h], mentions[t], NA, 1.0, f"{name}:{h}-{t}"

@@ -25,7 +25,7 @@ COLUMNS = {"sentence": ["text"], **TRIPLE}
 SLACK = 3  # characters by which an offset may miss its name: some count from 1, or count quotes
 
 _ENDS = ("head", "tail")
-_OFFSETS = {
+_OFFSETS = {  # the words that go with a name such as "head", and those that go with 1 or 2
     "start": (["start", "begin", "start_char", "start_offset", "offset"], ["b", "start", "begin"]),
     "end": (["end", "stop", "end_char", "end_offset"], ["e", "end"]),
     "pos": (["pos", "span", "offsets", "position"], ["pos", "span"]),  # both in one cell

@@ -5,7 +5,7 @@ from typing import Any
 from spacy.language import Language
 
 from .documents import Document, DocumentFormat, Link, ends, without_items
-from .entries import Entry, Source, as_offset, get_field, get_list, get_name
+from .entries import Entry, Source, get_field, get_list, get_name, get_offset
 from .offsets import ENTITY
 from .tokens import Tokens
 
@@ -19,7 +19,7 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
     name, links = get_name(record, "orig_id", entry.place), []
     for i, relation in enumerate(get_list(record, "relations")):
         label = get_field(relation, "type", str)
-        pair = ends(mentions, label, *(as_offset(relation.get(end)) for end in ("head", "tail")))
+        pair = ends(mentions, label, get_offset(relation, "head"), get_offset(relation, "tail"))
         links.append(Link(*pair, label, f"{name}:r{i}", i))
     return Document(tokens.text, list(mentions.values()), links, sentences=[0], tokenised=True)
 

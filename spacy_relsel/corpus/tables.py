@@ -148,6 +148,7 @@ class Table:
         return _Sheet(reading, header, self._names(header.value, _columns_of_numbers(below)))
 
     def _rank(self, sheet: _Sheet) -> tuple[int, ...]:
+        """The best header lacks the fewest columns, has the most, comes first, and is widest."""
         named = len(self._wanted.keys() & sheet.names)
         return -len(self._missing(sheet)), named, -sheet.header.line, len(sheet.names)
 
@@ -175,7 +176,7 @@ class Table:
         best = max(self._sheets, key=self._rank)
         rivals = [sheet for sheet in self._sheets if sheet.names == best.names]
         if len(rivals) > 1:  # tabs, with and without quotes
-            try:
+            try:  # to read it to its end
                 deque(best.reading.rows(), maxlen=0)
             except BadQuotes:
                 return rivals[1]
@@ -209,9 +210,8 @@ def _synonyms(columns: Columns) -> dict[str, list[str]]:
 def _sample(reading: Reading) -> list[Entry]:
     rows: list[Entry] = []
     with suppress(BadQuotes):
-        for row in islice(
-            (row for row in reading.rows() if "".join(row.value).strip()), HEADER_WITHIN
-        ):
+        filled = (row for row in reading.rows() if "".join(row.value).strip())
+        for row in islice(filled, HEADER_WITHIN):
             rows.append(row)  # The rows before a bad one count.
     return rows
 

@@ -13,6 +13,7 @@ from .tables import TABLES, Table
 
 SUFFIXES = (".txt", ".text", ".md", *JSON, *TABLES)
 UNITS = ("line", "paragraph", "file")
+SAMPLE = 1000  # lines from which a file is judged to be hard-wrapped
 WIDEST = 130  # characters in a hard-wrapped line
 PARAGRAPH = 20_000  # characters after which a hard-wrapped text ends with the next sentence
 
@@ -76,6 +77,7 @@ def _text_files(folder: Path, also: Collection[str] = ()) -> list[Path]:
 
 
 def _read_file(path: Path, per: str | None) -> Iterator[tuple[int | str, str, str]]:
+    """Each text after its place in the file and its own id, which may be empty."""
     if kind_of(path) in TABLES:
         table = Table(path, {"text": ["sentence", "content", "body", "document"]}, ["id"])
         yield from ((e.place, e.value["id"], e.value["text"]) for e in table.entries())
@@ -101,23 +103,26 @@ def _is_wrapped(path: Path) -> bool:
 
     Posts and headlines break off in lower case too, but at any length.
     """
-    lines = [line.strip() for line in islice(read_lines(path), 1000)]
+    lines = [line.strip() for line in islice(read_lines(path), SAMPLE)]
     pairs = [(first, second) for first, second in pairwise(lines) if first and second]
     broken = [(a, b) for a, b in pairs if b[0].islower() and not _SENTENCE_END.search(a)]
-    if len(broken) <= len(pairs) / 5 or "".join(lines).islower():
+    often_run_on = len(broken) > len(pairs) / 5 and not "".join(lines).islower()
+    if not often_run_on:
         return False
-    width = sorted(len(first) for first, _ in broken)[int(0.7 * len(broken))]
-    full = sum(len(first) + 1 + len(second.split()[0]) > 0.8 * width for first, second in broken)
-    stops = sum(len(_STOP.findall(line)) for line in lines)
-    return width <= WIDEST and full >= 0.8 * len(broken) and stops > len(broken) / 8
+    width = sorted(len(line) for line, _ in broken)[int(0.7 * len(broken))]
+    with_next_word = (len(line) + 1 + len(following.split()[0]) for line, following in broken)
+    mostly_full = sum(length > 0.8 * width for length in with_next_word) >= 0.8 * len(broken)
+    is_punctuated = sum(len(_STOP.findall(line)) for line in lines) > len(broken) / 8
+    return width <= WIDEST and mostly_full and is_punctuated
 
 
 def _paragraphs(path: Path) -> Iterator[tuple[int, str, str]]:
     lines: list[str] = []
     first = size = 0
     for number, line, *_ in line_entries(path):
-        full = size > PARAGRAPH and (size > 2 * PARAGRAPH or _SENTENCE_END.search(lines[-1]))
-        if lines and (full or number > first + len(lines)):
+        is_full = size > PARAGRAPH and (size > 2 * PARAGRAPH or _SENTENCE_END.search(lines[-1]))
+        follows_empty_line = number > first + len(lines)
+        if lines and (is_full or follows_empty_line):
             yield first, "", " ".join(lines)
             lines = []
         if not lines:

@@ -120,7 +120,10 @@ def test_parquet_holds_a_table_or_records_with_numbered_classes(tmp_path, check)
 
 def test_tacred_with_exclusive_ends_is_told_from_the_original(save, read, triples):
     rows = [row | {end: row[end] + 1 for end in ("subj_end", "obj_end")} for row in TACRED]
-    assert set(triples(read(save("c.jsonl", rows * 25)))) == set(BOTH)
+    assert triples(read(save("c.jsonl", rows))) == BOTH
+    row = {"token": ["Ada", "Byron", "left", "New", "York", "."], "relation": "left"}
+    row |= {"subj_start": 0, "subj_end": 1, "obj_start": 3, "obj_end": 4}
+    assert set(triples(read(save("c.jsonl", [row] * 60)))) == {("Ada Byron", "left", "New York")}
 
 
 def test_brat_is_read_from_a_folder_or_one_file(save, check):
