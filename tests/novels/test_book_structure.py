@@ -5,6 +5,7 @@ import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
+from spacy_relsel import InputError
 from spacy_relsel.novels.books import read_book
 
 ONE, TWO = "Grete ging zur Mühle.", "Da kam ihr Bruder Jörg."
@@ -147,6 +148,20 @@ def test_textgrid_s_corpus_is_one_book_and_a_song_is_no_chapter(read):
     assert story(book)[:7] == ["Sommer", "1.", ONE, "Lied", "Es klappert", "2.", "Zur Mühle."]
     assert citations(book) == [f"{v}, Chapter {n}" for v in ("Sommer", "Winter") for n in "12"]
     assert (book.title, book.author) == ("Grete", "Ida Moll")
+
+
+def test_of_tei_s_alternatives_one_is_read_however_they_are_indented(read):
+    mill = "M<choice>\n <orig>ue</orig>\n <reg>ü</reg>\n</choice>hle"
+    went = "<app>\n <lem>ging</lem> <wit>A</wit>\n <rdg>lief</rdg></app>"
+    to = "<choice><unclear>zur</unclear><unclear>zum</unclear></choice>"
+    text = f"<text><body><p>Grete {went} {to} {mill}.</p></body></text>"
+    assert story(read("a.xml", TEI.format("", text))) == [ONE]
+
+
+def test_tei_whose_chapters_lie_in_other_files_is_not_read_without_them(read):
+    part = '<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="2.xml"/>'
+    with pytest.raises(InputError, match="lies in the file 2.xml"):
+        read("a.xml", TEI.format("", f"<text><body><p>{ONE}</p>{part}</body></text>"))
 
 
 def test_html_as_browsers_accept_it_gives_the_story_alone(read):

@@ -134,6 +134,31 @@ def test_epub_2_s_guide_and_ncx_tell_apparatus_and_titles(tmp_path):
     assert [chapter.title for chapter in result.chapters] == ["Der Weg", "Das Tor"]
 
 
+def test_epub_3_s_landmarks_and_outer_matter_go_and_a_prologue_stays(tmp_path):
+    about = "<p>Die Verfasserin lebte mit ihrem Bruder in Leipzig.</p>"
+    bodies = [
+        about,
+        f'<section epub:type="frontmatter"><h2>Prolog</h2><p>{FIRST}</p></section>',
+        f"<h2>Erstes Kapitel</h2><p>{SECOND}</p>",
+        f'<section epub:type="backmatter"><h2>Zur Autorin</h2>{about}</section>',
+    ]
+    landmark = '<a epub:type="imprint" href="../B/teil%200.xhtml">Impressum</a>'
+    item = '<item id="n" href="../META-INF/nav.xml" properties="nav"/>'
+    path = write_epub(tmp_path / "a.epub", bodies, item, nav=f"<nav/><nav>{landmark}</nav>")
+    assert read_book(path).text.split("\n\n") == ["Prolog", FIRST, "Erstes Kapitel", SECOND]
+
+
+def test_an_epub_s_names_are_utf_8_also_if_its_zip_doesn_t_say_so(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.epub", "w") as archive:
+        archive.writestr("META-INF/container.xml", '<c><rootfile full-path="b.opf"/></c>')
+        archive.writestr(
+            "b.opf", '<p><item id="a" href="M%C3%BChle.html"/><itemref idref="a"/></p>'
+        )
+        archive.writestr("Mu__hle.html", f"<p>{FIRST}</p>")
+    as_a_mac_zips = (tmp_path / "a.epub").read_bytes().replace(b"u__h", "u\u0308h".encode())
+    assert read(tmp_path, "a.epub", as_a_mac_zips).text == FIRST
+
+
 def test_xml_entities_are_not_expanded(tmp_path):
     (tmp_path / "other.txt").write_text("geheim")
     doctype = f'<!DOCTYPE TEI [<!ENTITY x SYSTEM "{(tmp_path / "other.txt").as_uri()}">]>'

@@ -66,10 +66,12 @@ def _sections(blocks: Sequence[Block]) -> Iterator[_Section]:
             yield section
             section, has_text = _Section(offset, []), False
         if block.text and block.heading:
-            section.headings.extend([block] if len(section.headings) < MAX_RUN else [])
+            if len(section.headings) < MAX_RUN:
+                section.headings.append(block)
         elif block.text:
             has_text = True
-        offset += len(block.text) + len(PARAGRAPH_BREAK) if block.text and block.printed else 0
+        if block.text and block.printed:
+            offset += len(block.text) + len(PARAGRAPH_BREAK)
     if has_text or section.headings:
         yield section
 
@@ -115,14 +117,14 @@ def _depth(heading: Block, volumes: Sequence[Block]) -> int:
 def _numbered(chapters: list[Chapter]) -> Iterator[Chapter]:
     """One volume's chapters. Where the printed numbers start again, a new part is taken to."""
     printed = [numbering(chapter.title) for chapter in chapters]
-    counted = 2 * sum(map(bool, printed)) <= len(chapters) - 1
-    units = Counter(each.unit for each in printed if each and each.number == 1)
-    has_parts = not counted and max(units.values(), default=0) > 1
+    counted = 2 * sum(map(bool, printed)) < len(chapters)  # by us, as most have no number
+    firsts = Counter(each.unit for each in printed if each and each.number == 1)
+    has_parts = not counted and max(firsts.values(), default=0) > 1
     has_titles = any(chapter.title for chapter in chapters)
     last = part = 0
     for index, (chapter, own) in enumerate(zip(chapters, printed, strict=True)):
         if own and not counted:
-            part += own.number == 1 and units[own.unit] > 1
+            part += own.number == 1 and firsts[own.unit] > 1
             number = last = own.number or last + 1
         elif is_frame(chapter.title) or (index == 0 and has_titles and not chapter.title):
             number = 0

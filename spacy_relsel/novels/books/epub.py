@@ -2,19 +2,26 @@
 
 import posixpath
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import unquote
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ...errors import InputError
-from ...files import decode
+from ...files import compose, decode
 from .blocks import Block, Edition
 from .layout import is_numbered_heading
 from .markup import Element, check_unpacked, parse_xml, text_of
-from .web import html_blocks, parse_html
+from .web import html_blocks, parse_html, semantics_of
 
-# The kinds of page, in EPUB 2's <guide>, that are no part of the story.
-_APPARATUS = {"cover", "title-page", "toc", "copyright-page", "colophon", "index", "notes", "loi"}
+# The kinds of page, in EPUB 2's guide or EPUB 3's landmarks, that are no part of the story.
+_APPARATUS = {
+    *("cover", "title-page", "titlepage", "toc", "copyright-page", "imprint", "colophon", "index"),
+    *("notes", "endnotes", "loi", "lot", "dedication", "acknowledgements", "acknowledgments"),
+    *("glossary", "bibliography"),
+}
+_NCX = "application/x-dtbncx+xml"
+_UTF_8_NAME = 0x800  # a zip member's flag
 _LONGEST_ASIDE = 600  # characters: a page with a longer paragraph holds story too
 
 
@@ -29,6 +36,7 @@ def read_epub(path: Path) -> Edition:
 class _Package:
     def __init__(self, archive: ZipFile) -> None:
         self.archive = archive
+        self.members = {_name_of(member): member for member in archive.infolist()}
         self.name = self._xml("META-INF/container.xml").xpath("string(//rootfile/@full-path)")
         self.root = self._xml(self.name)
 
@@ -53,11 +61,10 @@ class _Package:
         names = [
             _resolve(item.get("href", ""), self.name)
             for item in spine
-            if not item.get("media-type", "").startswith("image/")
-            and "nav" not in item.get("properties", "").split()
+            if not item.get("media-type", "").startswith("image/") and not _is_navigation(item)
         ]
-        check_unpacked(self.archive, names)
-        if "META-INF/encryption.xml" in self.archive.namelist():
+        check_unpacked(self.archive, [self.members[name].filename for name in names])
+        if "META-INF/encryption.xml" in self.members:
             locked = self._xml("META-INF/encryption.xml").xpath("//CipherReference/@URI")
             if set(names) & set(map(unquote, locked)):
                 raise InputError(
@@ -66,11 +73,14 @@ class _Package:
         return names
 
     def _apparatus(self) -> set[str]:
-        references = (
-            each for each in self.root.iter("reference") if each.get("type") in _APPARATUS
+        """The files that are named as a whole, and not just for a place in them."""
+        links = [({each.get("type")}, each, self.name) for each in self.root.iter("reference")]
+        for name in self._items(_is_navigation):
+            links += [(semantics_of(link), link, name) for link in self._html(name).iter("a")]
+        targets = (
+            (link.get("href", ""), base) for kinds, link, base in links if kinds & _APPARATUS
         )
-        links = (reference.get("href", "") for reference in references)
-        return {_resolve(link, self.name) for link in links if "#" not in link}
+        return {_resolve(target, base) for target, base in targets if "#" not in target}
 
     def _by_files(self, documents: dict[str, list[Block]]) -> list[Block]:
         """A chapter for each file that the table of contents names, or else for every file."""
@@ -86,30 +96,30 @@ class _Package:
 
     def _contents(self) -> dict[str, str]:
         """Each file's first title in EPUB 3's navigation document or EPUB 2's NCX."""
-        entries = []
-        for item in self.root.iter("item"):
-            name = _resolve(item.get("href", ""), self.name)
-            if name not in self.archive.namelist():
-                continue
-            if "nav" in item.get("properties", "").split():
-                links = self._html(name).xpath("(//nav)[1]//a[@href]")
-                entries += [(_resolve(link.get("href"), name), text_of(link)) for link in links]
-            elif item.get("media-type") == "application/x-dtbncx+xml":
-                entries += [
-                    (
-                        _resolve(point.xpath("string(content/@src)"), name),
-                        point.xpath("string(navLabel)"),
-                    )
-                    for point in self._xml(name).iter("navPoint")
-                ]
+        entries = [
+            (_resolve(link.get("href"), name), text_of(link))
+            for name in self._items(_is_navigation)
+            for link in self._html(name).xpath("(//nav)[1]//a[@href]")
+        ]
+        entries += [
+            (_resolve(point.xpath("string(content/@src)"), name), point.xpath("string(navLabel)"))
+            for name in self._items(lambda item: item.get("media-type") == _NCX)
+            for point in self._xml(name).iter("navPoint")
+        ]
         return dict(reversed(entries))
+
+    def _items(self, is_wanted: Callable[[Element], bool]) -> list[str]:
+        """The names of some of the manifest's files, as far as the archive has them."""
+        wanted = filter(is_wanted, self.root.iter("item"))
+        names = (_resolve(item.get("href", ""), self.name) for item in wanted)
+        return [name for name in names if name in self.members]
 
     def _text(self, name: str) -> tuple[str, str]:
         """A member's text, and its name for messages."""
-        check_unpacked(self.archive, [name])
-        source = f"{self.archive.filename}/{name}"
-        with self.archive.open(name) as file:
-            return decode(file.read(self.archive.getinfo(name).file_size), source), source
+        member, source = self.members[name], f"{self.archive.filename}/{name}"
+        check_unpacked(self.archive, [member.filename])
+        with self.archive.open(member) as file:
+            return decode(file.read(member.file_size), source), source
 
     def _xml(self, name: str) -> Element:
         return parse_xml(*self._text(name))
@@ -118,7 +128,19 @@ class _Package:
         return parse_html(*self._text(name))
 
 
+def _name_of(member: ZipInfo) -> str:
+    """EPUB's names are UTF-8, also where a program has zipped them without saying so."""
+    name = member.filename
+    if not member.flag_bits & _UTF_8_NAME:
+        name = name.encode("cp437").decode("utf-8", "replace")
+    return compose(name)
+
+
+def _is_navigation(item: Element) -> bool:
+    return "nav" in item.get("properties", "").split()
+
+
 def _resolve(link: str, base: str) -> str:
     """The archive's name for what a link in the file `base` points to."""
-    target = unquote(link.partition("#")[0])
+    target = compose(unquote(link.partition("#")[0]))
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), target))

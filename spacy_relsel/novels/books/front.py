@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, islice
 
 from .blocks import Block, Edition
@@ -26,26 +27,7 @@ def without_contents(blocks: list[Block]) -> list[Block]:
     """Drop lists of chapters. An entry goes only if it has a page number or comes up again."""
     keys = [_entry_key(block.text) for block in blocks]
     counts: Counter[Key] = Counter(filter(None, keys))
-    dropped = set()
-    for index in (i for i, block in enumerate(blocks) if _CONTENTS.match(block.text)):
-        seen: set[Key] = set()
-        dropped.add(index)
-        for entry in range(index + 1, len(blocks)):
-            key, block = keys[entry], blocks[entry]
-            recurs = counts[key] > 1
-            if (
-                key in seen
-                or block.heading
-                or not (recurs or _PAGE_NUMBER.search(block.text[-20:]))
-            ):
-                break
-            seen.update(filter(None, [key]))
-            dropped.add(entry)
-    for is_numbered, group in groupby(enumerate(keys), lambda e: isinstance(e[1], Numbering)):
-        run = {index: key for index, key in group if is_numbered and isinstance(key, Numbering)}
-        units = Counter(key.unit for key in run.values())
-        if max(units.values(), default=0) > 2 and all(counts[key] > 1 for key in run.values()):
-            dropped.update([*run][: _real_headings_start([*run.values()])])
+    dropped = {*_under_contents_heading(blocks, keys, counts), *_runs_of_headings(keys, counts)}
     return [block for index, block in enumerate(blocks) if index not in dropped]
 
 
@@ -82,6 +64,31 @@ def without_title_page(edition: Edition) -> Edition:
     return Edition(blocks, edition.title or title, edition.author or author)
 
 
+def _under_contents_heading(
+    blocks: list[Block], keys: list[Key], counts: Counter[Key]
+) -> Iterator[int]:
+    """The heading and its entries, up to the first chapter's own heading, which repeats one."""
+    for start in (i for i, block in enumerate(blocks) if _CONTENTS.match(block.text)):
+        yield start
+        seen: set[Key] = set()
+        for index in range(start + 1, len(blocks)):
+            key, block = keys[index], blocks[index]
+            is_entry = counts[key] > 1 or _PAGE_NUMBER.search(block.text[-20:])
+            if key in seen or block.heading or not is_entry:
+                break
+            seen.update(filter(None, [key]))
+            yield index
+
+
+def _runs_of_headings(keys: list[Key], counts: Counter[Key]) -> Iterator[int]:
+    """Three or more chapters' headings in a row, all of which come up again."""
+    for _, group in groupby(enumerate(keys), lambda each: isinstance(each[1], Numbering)):
+        run = {index: key for index, key in group if isinstance(key, Numbering)}
+        units = Counter(key.unit for key in run.values())
+        if max(units.values(), default=0) > 2 and all(counts[key] > 1 for key in run.values()):
+            yield from islice(run, _real_headings_start([*run.values()]))
+
+
 def _entry_key(text: str) -> Key:
     """What a line of the contents shares with its chapter's heading."""
     if len(text) > 600:
@@ -102,42 +109,50 @@ def _real_headings_start(keys: list[Numbering]) -> int:
 
 
 def _title_page_length(edition: Edition) -> int:
-    blocks = edition.blocks
-    opening = blocks[:MAX_LINES]
-    story = next((i for i, b in enumerate(opening) if not b.heading and is_prose(b.text)), None)
+    opening = edition.blocks[:MAX_LINES]
+    prose = [i for i, block in enumerate(opening) if not block.heading and is_prose(block.text)]
+    chapter = _first_chapter(opening)
+    if chapter is not None and 0 not in prose and 3 * sum(i < chapter for i in prose) <= chapter:
+        return _with_its_part(edition.blocks, chapter)
+    if not prose or opening[prose[0]].text[:1].islower():
+        return 0
+    return _start_above(edition, prose[0])
+
+
+def _first_chapter(opening: list[Block]) -> int | None:
+    """The heading that begins the story by its words, unless a long paragraph comes first."""
     for index, block in enumerate(opening):
-        if len(block.text.split()) > MAX_WORDS and not block.heading:
+        if not block.heading and len(block.text.split()) > MAX_WORDS:
             break
         if block.heading and block.printed and _begins_story(block.text):
-            prose = sum(is_prose(line.text) for line in opening[:index] if not line.heading)
-            if story != 0 and 3 * prose <= index:
-                before = (i for i in reversed(range(index)) if blocks[i].text)
-                return next(
-                    (i for i in islice(before, 1) if _heads_a_part(blocks, i, block)), index
-                )
-            break
-    if story is None or opening[story].text[:1].islower():
-        return 0
-    headings = [i for i in range(story) if blocks[i].heading]
-    known = {edition.title.casefold(), edition.author.casefold()}
+            return index
+    return None
+
+
+def _with_its_part(blocks: list[Block], chapter: int) -> int:
+    """The heading just above the first chapter's, if that is a part's and not the book's own."""
+    above = max((i for i in range(chapter) if blocks[i].text), default=chapter)
+    is_part = blocks[above].level < blocks[chapter].level and _has_fellows(blocks, above)
+    return above if is_part else chapter
+
+
+def _start_above(edition: Edition, prose: int) -> int:
+    """Where the story starts: at its first prose, or at a heading that belongs to that."""
+    blocks, known = edition.blocks, {edition.title.casefold(), edition.author.casefold()}
+    headings = [i for i in range(prose) if blocks[i].heading]
     own = [i for i in headings if blocks[i].text.casefold().rstrip(".") not in known]
     if headings and not own and _has_fellows(blocks, headings[-1]):
         return headings[-1]  # The first chapter is called as the book is.
-    if own and any(block.heading for block in blocks[story:]):
+    if own and any(block.heading for block in blocks[prose:]):
         return own[0] if blocks[own[0]].level or not blocks[own[0]].printed else own[-1]
-    if any(block.level for block in blocks[:story]):  # The markup says what is a heading.
+    if any(block.level for block in blocks[:prose]):  # The markup says what is a heading.
         return own[0] if own else headings[-1] + 1
-    return story
+    return prose
 
 
 def _has_fellows(blocks: list[Block], index: int) -> bool:
     level = blocks[index].level
     return level > 0 and any(block.level == level for block in blocks[index + 1 :])
-
-
-def _heads_a_part(blocks: list[Block], index: int, first: Block) -> bool:
-    """Whether a heading stands above the first chapter's, and isn't the book's own."""
-    return blocks[index].level < first.level and _has_fellows(blocks, index)
 
 
 def _begins_story(heading: str) -> bool:

@@ -48,11 +48,8 @@ def numbering(heading: str, *, alone: bool = False) -> Numbering | None:
     for pattern in _NUMBER_FIRST, _UNIT_FIRST, _BARE_NUMBER:
         match = pattern.match(heading)
         if match and (number := _number(match["number"])) is not None:
-            if (
-                alone
-                and pattern is not _BARE_NUMBER
-                and not _ENDS_THERE.match(heading, match.end())
-            ):
+            runs_on = pattern is not _BARE_NUMBER and not _ENDS_THERE.match(heading, match.end())
+            if alone and runs_on:
                 return None
             return Numbering(number, match.groupdict().get("unit", "").lower().replace("th", "t"))
     return None

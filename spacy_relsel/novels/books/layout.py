@@ -55,11 +55,15 @@ def _marked(blocks: list[Block], is_heading: Callable[[Block], bool]) -> list[Bl
 
 def _with_subtitles(blocks: list[Block]) -> list[Block]:
     """If a short line follows nearly every heading, it is the chapter's name."""
-    below = [i for i in range(1, len(blocks) - 1) if blocks[i - 1].heading > blocks[i].heading]
+    below = [i for i in range(1, len(blocks) - 1) if _is_below_heading(blocks, i)]
     names = {i for i in below if _is_short(blocks[i]) and not blocks[i + 1].heading}
     if len(names) < max(3, 0.75 * len(below)):
         return blocks
     return [block._replace(heading=True) if i in names else block for i, block in enumerate(blocks)]
+
+
+def _is_below_heading(blocks: list[Block], index: int) -> bool:
+    return blocks[index - 1].heading and not blocks[index].heading
 
 
 def _is_short(block: Block) -> bool:

@@ -67,10 +67,9 @@ def read_blocks(
     root: Element, role_of: Callable[[Element], Role], level_of: Callable[[Element], int]
 ) -> Iterator[Block]:
     """The paragraphs and headings. `level_of` is asked about the headings."""
-    pieces: list[str] = []
+    paragraph = _Paragraph()
     roles: list[Role] = []  # of the open elements
     levels: list[int] = []  # of the open headings
-    is_joining = False  # within a word that goes on after a line or page break
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         starts = event == "start"
@@ -78,26 +77,41 @@ def read_blocks(
             roles.append(role_of(element))
         role = roles[-1] if starts else roles.pop()
         if role in (Role.PARAGRAPH, Role.HEADING, Role.CHAPTER):
-            if text := "".join(pieces).strip():
-                yield Block(mend_words(text), heading=bool(levels), level=max(levels, default=0))
-            pieces, is_joining = [], False
+            if text := paragraph.text():
+                yield Block(text, heading=bool(levels), level=max(levels, default=0))
+            paragraph = _Paragraph()
         if role is Role.CHAPTER and starts:
             yield Block("", opens=True)
         elif role is Role.HEADING:
             levels = [*levels, level_of(element)] if starts else levels[:-1]
         elif role is Role.JOIN and starts:
-            while pieces and pieces[-1].isspace():
-                pieces.pop()
-            pieces[-1:] = [piece.rstrip().rstrip("-¬⸗") for piece in pieces[-1:]]
-            is_joining = True
-        elif role in (Role.SPACE, Role.LINE_END) and not is_joining:
-            pieces.append(" " if role is Role.SPACE else "\n")
+            paragraph.continue_word()
+        elif role in (Role.SPACE, Role.LINE_END):
+            paragraph.add(" " if role is Role.SPACE else "\n")
 
         if role is Role.SKIP and starts:
             walk.skip_subtree()
-            continue
-        text = (element.text if starts else element.tail) or ""
-        if roles and (text := text.lstrip() if is_joining else text):
-            pieces.append(text.replace("\n", " "))
-            is_joining = False
-    yield Block(mend_words("".join(pieces)))
+        elif roles:
+            paragraph.add(((element.text if starts else element.tail) or "").replace("\n", " "))
+    yield Block(paragraph.text())
+
+
+class _Paragraph:
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._in_word = False  # that goes on after a line or page break
+
+    def add(self, text: str) -> None:
+        if text := text.lstrip() if self._in_word else text:
+            self._pieces.append(text)
+            self._in_word = False
+
+    def continue_word(self) -> None:
+        while self._pieces and self._pieces[-1].isspace():
+            self._pieces.pop()
+        if self._pieces:
+            self._pieces[-1] = self._pieces[-1].rstrip().rstrip("-¬⸗")
+        self._in_word = True
+
+    def text(self) -> str:
+        return mend_words("".join(self._pieces).strip())

@@ -17,6 +17,7 @@ _ROLES = {
     **dict.fromkeys(["l", "cell", "gap", "space", "speaker", "stage"], Role.SPACE),
     **dict.fromkeys(["note", "fw", "figure", "desc", "titlePage", "castList", "index"], Role.SKIP),
     **dict.fromkeys(["del", "surplus", "rdg", "rdgGrp", "metamark", "interpGrp"], Role.SKIP),
+    **dict.fromkeys(["wit", "witDetail", "binaryObject", "listPerson", "listBibl"], Role.SKIP),
 }
 _APPARATUS = {
     *("notes", "footnotes", "endnotes", "contents", "toc", "index", "titlepage", "imprint"),
@@ -32,18 +33,34 @@ def read_tei(path: Path) -> Edition:
     texts = root.xpath("text | .//TEI/text")  # TextGrid wraps a work's parts in a <teiCorpus>.
     if not texts:
         raise InputError(f"{path}: is XML, but not TEI: <{root.tag}> has no <text> element.")
+    if parts := root.xpath(".//include[not(ancestor::teiHeader)]"):
+        raise InputError(
+            f"{path}:{parts[0].sourceline}: a part of it lies in the file {parts[0].get('href')}. "
+            "Join the files first: xmllint --xinclude"
+        )
     blocks = []
     for text in texts:
+        _settle_alternatives(text)
         _mark_split_words(text)
-        titles = text.xpath("../teiHeader/fileDesc/titleStmt/title")
         own = list(read_blocks(text, _role, _level))
-        volume = [title for title in titles if title.get("type") == "volume"]
-        is_nameless = len(texts) > 1 and not any(block.heading for block in own[:2])
-        names = volume or (titles if is_nameless else [])
-        blocks += [Block(text_of(name), heading=True, printed=False) for name in names[:1]] + own
+        needs_name = len(texts) > 1 and not any(block.heading for block in own[:2])
+        if name := _volume_name(text, needs_name):
+            blocks.append(Block(name, heading=True, printed=False))
+        blocks += own
     title = root.xpath("string((.//titleStmt/title[not(@type) or @type='main'])[1])")
     title = title or root.xpath("string(.//titleStmt/title)")
     return Edition(blocks, re.split(r":\s+ELTeC", title)[0], _author(root))
+
+
+def _settle_alternatives(text: Element) -> None:
+    """Keep the editor's reading of a `choice`, and let no indentation part a word."""
+    for alternatives in text.xpath(".//choice[*] | .//app | .//subst"):
+        if alternatives.tag == "choice":
+            edited = alternatives.iterchildren("corr", "reg", "expan", "ex")
+            alternatives[:] = [next(edited, alternatives[0])]
+        alternatives.text = None
+        for option in alternatives:
+            option.tail = None
 
 
 def _mark_split_words(text: Element) -> None:
@@ -59,11 +76,18 @@ def _mark_split_words(text: Element) -> None:
                 page.set("break", "no")
 
 
+def _volume_name(text: Element, or_title: bool) -> str:
+    titles = "../teiHeader/fileDesc/titleStmt/title"
+    name = text.xpath(f"string({titles}[@type='volume'])")
+    return name or (text.xpath(f"string({titles})") if or_title else "")
+
+
 def _author(root: Element) -> str:
-    for author in root.xpath(".//teiHeader//author[normalize-space()]")[:1]:
-        parts = [*author.iter("forename"), *author.iter("nameLink"), *author.iter("surname")]
-        return " ".join(map(text_of, parts or [author]))
-    return ""
+    authors = root.xpath(".//teiHeader//author[normalize-space()]")
+    if not authors:
+        return ""
+    parts = [part for tag in ("forename", "nameLink", "surname") for part in authors[0].iter(tag)]
+    return " ".join(map(text_of, parts or authors[:1]))
 
 
 def _role(element: Element) -> Role:
@@ -74,8 +98,6 @@ def _role(element: Element) -> Role:
         return _division_role(element)
     if tag in ("head", "dateline") and _is_heading(element):
         return Role.HEADING
-    if tag in ("sic", "orig", "abbr") and parent.tag == "choice":
-        return Role.SKIP
     if tag == "rdg" and parent.find("lem") is None and element.getprevious() is None:
         return Role.INLINE
     if tag == "ref" and NOTE_MARK.fullmatch(text_of(element)) and parent.tag != "head":

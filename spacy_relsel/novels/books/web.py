@@ -29,7 +29,13 @@ _APPARATUS = {
     *("caption", "transnote", "tnote", "pg-boilerplate", "pg-header", "pg-footer"),
     *("x-ebookmaker-pageno", "fussnote", "fussnoten", "seitenzahl", "impressum"),
 }
-_ONLY_AS_SEMANTICS = {"note", "index", "glossary", "bibliography", "credits", "acknowledgments"}
+_ONLY_AS_SEMANTICS = {
+    *("note", "index", "glossary", "bibliography", "credits", "acknowledgments", "dedication"),
+    *("contributors", "other-credits", "errata", "imprimatur", "seriespage", "lot"),
+}
+_OUTER_MATTER = {"frontmatter", "backmatter"}  # left out, unless it holds a part of the story
+_STORY = {"prologue", "epilogue", "chapter"}
+_FRAME_STORY = re.compile(r"\W*(Prolog|Epilog|Vorspiel|Nachspiel)", re.IGNORECASE)
 _HIDDEN = re.compile(r"display: *none")
 _SEMANTICS = ("{http://www.idpf.org/2007/ops}type", "epub:type", "role")
 _PAGE_TITLE = re.compile(
@@ -70,6 +76,11 @@ def html_blocks(root: Element) -> list[Block]:
     return list(read_blocks(root, _role, lambda heading: int(heading.tag[1])))
 
 
+def semantics_of(element: Element) -> set[str]:
+    words = " ".join(element.get(name, "") for name in _SEMANTICS).split()
+    return {word.removeprefix("doc-") for word in words}
+
+
 def _role(element: Element) -> Role:
     if element.attrib and _is_apparatus(element):
         return Role.SKIP
@@ -83,13 +94,21 @@ def _role(element: Element) -> Role:
 
 
 def _is_apparatus(element: Element) -> bool:
-    semantics = " ".join(element.get(name, "") for name in _SEMANTICS).replace("doc-", "").split()
+    semantics = semantics_of(element)
     # A heading's class or id is often "toc" because it is listed there.
-    names = [] if element.tag in _HEADINGS else element.get("class", "").lower().split()
-    if _APPARATUS.intersection([*semantics, *names]) or _ONLY_AS_SEMANTICS.intersection(semantics):
+    classes = set() if element.tag in _HEADINGS else set(element.get("class", "").lower().split())
+    if (semantics | classes) & _APPARATUS or semantics & _ONLY_AS_SEMANTICS:
+        return True
+    if semantics & _OUTER_MATTER and not _holds_story(element):
         return True
     is_hidden = "hidden" in element.attrib or _HIDDEN.search(element.get("style", ""))
     return bool(is_hidden) or _is_note_link(element)
+
+
+def _holds_story(matter: Element) -> bool:
+    if any(semantics_of(element) & _STORY for element in matter.iter("*")):
+        return True
+    return any(_FRAME_STORY.match(text_of(heading)) for heading in matter.iter(*_HEADINGS))
 
 
 def _is_note_link(element: Element) -> bool:
