@@ -4,6 +4,7 @@ import gzip
 import io
 import logging
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -203,13 +204,17 @@ def _detect(sample: bytes, source: str, chosen: str | None) -> str:
     name = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
     if name and name.lower().startswith("utf"):
         return name
-    if name and not chosen:
-        logger.warning(
-            "%s: read as %s, by a guess. If that is wrong, give --encoding.", source, name
-        )
-    if encoding := chosen or name:
-        return encoding
-    raise InputError(f"{source}: not text in a known encoding. If it is text, give --encoding.")
+    if chosen:
+        return chosen
+    if not name:
+        raise InputError(f"{source}: not text in a known encoding. If it is text, give --encoding.")
+    words = re.split(r"[\s,;]+", sample.decode(name, "ignore"))
+    examples = " ".join([*dict.fromkeys(word for word in words if not word.isascii())][:5])
+    logger.warning(
+        '%s: read as %s, by a guess, which gives "%.80s". If that is wrong, give --encoding.',
+        *(source, name, examples),
+    )
+    return name
 
 
 def _not_all_in(encoding: str, source: object) -> InputError:

@@ -78,6 +78,8 @@ def digest(path: Path) -> str:
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     """A place on the same file system, from which a move is quick and all or nothing."""
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(f"{path}: is a device or a pipe, but the output is a file or a folder.")
     folder = path if path.is_dir() else path.parent
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".relsel-draft-") as scratch:
@@ -85,7 +87,8 @@ def _draft(path: Path) -> Iterator[Path]:
 
 
 def _install_folder(draft: Path, folder: Path) -> None:
-    ledger, earlier_parts = _Ledger(folder), _Ledger(folder).parts
+    ledger = _Ledger(folder)
+    earlier_parts = ledger.parts
     entries = {entry.relative_to(draft).as_posix(): entry for entry in sorted(draft.rglob("*"))}
     ledger.parts = [name for name, e in entries.items() if e.is_file() and e.name != LEDGER]
     folder.mkdir(exist_ok=True)
@@ -115,7 +118,7 @@ class _Ledger:
         path, new = self.folder / name, digest(draft)
         is_taken = path.is_file() and path.stat().st_size > 0
         if is_taken and digest(path) not in (self.files.get(name), new):
-            aside = next(free for n in count(1) if not (free := _aside(path, n)).exists())
+            aside = _free_name(path)
             path.rename(aside)
             logger.warning("%s: may hold your own work, so it is kept as %s", path, aside.name)
         draft.replace(path)
@@ -137,7 +140,8 @@ class _Ledger:
             draft.write_text(json.dumps(stored, indent=1))
 
 
-def _aside(path: Path, number: int) -> Path:
+def _free_name(path: Path) -> Path:
     """The number goes before all the endings, which tell the format: "a.yours-1.csv.gz"."""
     stem, dot, endings = path.name.partition(".")
-    return path.with_name(f"{stem}{SET_ASIDE}{number}{dot}{endings}")
+    names = (path.with_name(f"{stem}{SET_ASIDE}{number}{dot}{endings}") for number in count(1))
+    return next(name for name in names if not name.exists())

@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 
 import pytest
 
@@ -31,6 +32,7 @@ def test_unicode_is_read_without_a_guess_or_a_choice(text, encoding, caplog):
 def test_another_encoding_is_guessed_and_reported_once(text, encoding, caplog):
     assert [decode(text.encode(encoding), "once.txt") for _ in "12"] == [text, text]
     assert caplog.text.count("once.txt: read as") == 1
+    assert re.search(r'gives "(Jörg Jörgs|Łukasz urodził|Анна живёт) ', caplog.text)
 
 
 def test_a_chosen_encoding_overrides_the_guess_in_any_command(relsel, tmp_path):

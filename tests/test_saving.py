@@ -1,7 +1,9 @@
+import os
 from pathlib import Path
 
 import pytest
 
+from spacy_relsel import InputError
 from spacy_relsel.files import write_lines
 from spacy_relsel.saving import discard, is_edited, replacing
 
@@ -64,6 +66,13 @@ def test_the_working_folder_can_be_an_output(tmp_path, monkeypatch):
     for text in "12":
         write_folder(Path(), {"a": text})
     assert contents(Path.cwd()) == {"a": "2"}
+
+
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="a device or a pipe"):
+        write_lines(tmp_path / "pipe", ["ours"])
+    assert (tmp_path / "pipe").is_fifo()
 
 
 def test_a_failed_run_changes_nothing(tmp_path):
