@@ -1,5 +1,6 @@
 """The built wheel, in an environment that has only the dependencies from this one."""
 
+import os
 import sysconfig
 import venv
 from functools import partial
@@ -17,7 +18,8 @@ def installed(python, tmp_path_factory):
     venv.create(folder / "env")
     (packages,) = folder.glob("env/lib/*/site-packages")
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
-    run = partial(python, executable=folder / "env" / "bin" / "python", cwd=folder)
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    run = partial(python, executable=folder / "env" / "bin" / "python", cwd=folder, env=env)
     run("-m", "pip", "install", "--no-deps", "--ignore-installed", *folder.glob("*.whl"))
     return folder, run
 

@@ -124,7 +124,7 @@ def test_clean_writes_kept_rows_suspects_and_a_page(relsel, world, corpus_files,
     suspects = table(out / "suspects.csv")
     dropped = {row["id"] for row in suspects}
     assert lines(out / "kept.jsonl") == [row for row in rows if row["id"] not in dropped]
-    assert sum(i.startswith("wrong") for i in dropped) > 0.9 * len(dropped) > 25
+    assert sum(i.startswith("wrong") for i in dropped) > 0.9 * len(dropped) > 30
     assert sorted(suspects, key=lambda row: float(row["score"])) == suspects
     assert not suspects[0]["sentence"].startswith("=")
 

@@ -6,7 +6,6 @@ import shutil
 import numpy as np
 import pytest
 import spacy
-import srsly
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
@@ -189,9 +188,10 @@ def test_a_text_of_over_a_million_characters_works(world, nlp):
     assert triples(doc) == FOUND * 13_000
 
 
-def test_saved_weights_are_plain_arrays_that_name_no_device(model_dir):
-    (weights,) = srsly.read_msgpack(model_dir / "relation_selector" / "model")["params"]
-    assert {type(array).__module__ for array in weights.values()} == {"numpy"}
+def test_a_saved_pipeline_loads_with_nothing_unpickled(world, model_dir, monkeypatch):
+    for loader in "pickle.load", "pickle.loads", "pickle.Unpickler", "torch.load":
+        monkeypatch.setattr(loader, None)
+    assert world.extract(spacy.load(model_dir), TEXT) == FOUND
 
 
 def test_settings_can_be_changed_on_loading(world, model_dir):

@@ -32,7 +32,7 @@ def test_the_selector_runs_under_spacy_train(corpus_files, tmp_path, streamed, m
     overrides |= {"training.max_epochs": -1 if streamed else 0, "training.max_steps": 12}
     overrides |= {"components.relation_selector.reader": None, "components.entity_finder.ner": None}
     train(CONFIGS / "default.cfg", tmp_path, overrides=overrides)
-    assert kept(trained[-1], "wrong") < 0.35 < 0.9 < kept(trained[-1], "right")
+    assert kept(trained[-1], "wrong") < 0.2 < 0.9 < kept(trained[-1], "right")
 
 
 def test_it_shares_a_tok2vec_with_an_ner_and_is_scored_by_spacy_evaluate(world, tmp_path):
@@ -52,7 +52,7 @@ def test_it_shares_a_tok2vec_with_an_ner_and_is_scored_by_spacy_evaluate(world, 
     assert trained.get_pipe("tok2vec").listening_components == ["ner", "relation_selector"]
     assert [(r.head.text, r.label, r.tail.text) for r in trained(TEXT)._.relations] == FOUND
     evaluate(str(tmp_path / "model-best"), corpus, tmp_path / "scores.json")
-    assert json.loads((tmp_path / "scores.json").read_text())["rel_micro_f"] > 0.6
+    assert json.loads((tmp_path / "scores.json").read_text())["rel_micro_f"] > 0.9
 
 
 def test_it_joins_a_pipeline_that_finds_entities(world, corpus_files, tmp_path):

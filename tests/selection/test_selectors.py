@@ -2,8 +2,9 @@ import json
 
 import numpy as np
 import pytest
+from spacy.tokens import Span
 
-from spacy_relsel import InputError
+from spacy_relsel import InputError, Relation, set_relations
 
 
 def selection(nlp):
@@ -27,8 +28,27 @@ def default(world, noisy):
 
 def test_wrong_labels_go_and_right_ones_stay_with_one_sentence_a_bag_and_no_dev_set(default):
     rows = selection(default)
-    assert keep_rate(rows, "wrong") < 0.2
+    assert keep_rate(rows, "wrong") < 0.15
     assert keep_rate(rows, "right") > 0.95
+
+
+def test_of_a_bag_s_sentences_only_those_that_state_the_fact_stay(world):
+    def told_of(doc, bag, *rows):
+        """The sentence, as one about this pair of entities."""
+        doc.ents = [Span(doc, e.start, e.end, e.label, kb_id=e.label_ + bag) for e in doc.ents]
+        set_relations(doc, [Relation(*doc.ents, "founder", id=row_id) for row_id in rows])
+        return doc
+
+    stating = iter(world.corpus(200, related=1, verbs={"founded": "founder"}))
+    idle, docs = iter(world.corpus(500, related=0, seed=1)), []
+    for bag in map(str, range(100)):
+        docs += [told_of(next(stating), bag, f"right{bag}{n}") for n in "ab"]
+        docs += [told_of(next(idle), bag, f"wrong{bag}")]
+        docs += [told_of(next(idle), f"{bag}{n}") for n in "abcd"]
+    nlp = world.train(docs)
+    assert set(np.bincount(nlp.get_pipe("relation_selector").run.trainer.data.bag)) == {3}
+    rows = selection(nlp)
+    assert keep_rate(rows, "wrong") < 0.15 and keep_rate(rows, "right") > 0.95
 
 
 def test_the_selector_beats_the_same_classifier_without_it(world, noisy, default):
