@@ -9,8 +9,9 @@ install: $(VENV)/installed
 train: install
 	$(VENV)/bin/spacy project run train
 
+# A file's tests share their fixtures, so each file stays with one of the two workers.
 test: install
-	OMP_NUM_THREADS=1 $(VENV)/bin/pytest
+	OMP_NUM_THREADS=1 $(VENV)/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(VENV)/bin/ruff check .

@@ -29,16 +29,17 @@ def project(tmp_path, python):
     return folder, partial(python, "-m", "spacy", "project", cwd=folder, env=env)
 
 
-def test_train_goes_from_texts_and_facts_to_a_model_and_skips_finished_steps(project):
+def test_train_goes_from_texts_and_facts_to_a_model_and_skips_finished_steps(project, small_reader):
     folder, command = project
     for name, lines in ("texts.txt", 200), ("dev.jsonl", 50):  # the reader is slow
         path = folder / "assets" / "starter" / name
         path.write_text("".join(path.read_text().splitlines(keepends=True)[:lines]))
-    assert "Rosalind Franklin --born_in--> London" in command("run", "train")
+    train = "run", "train", ".", "--vars.reader", small_reader
+    assert "Rosalind Franklin --born_in--> London" in command(*train)
     assert json.loads((folder / "metrics" / "scores.json").read_text())["rel_micro_f"] > 0.6
     doc = spacy.load(folder / "training" / "model")("Marie Curie was born in Warsaw.")
     assert [(r.head.text, r.label) for r in doc._.relations] == [("Marie Curie", "born_in")]
-    assert command("run", "train").count("Skipping") == 4
+    assert command(*train).count("Skipping") == 4
 
 
 def test_no_script_hands_on_its_quotes_on_windows():
