@@ -46,7 +46,8 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
 
 def without(record: dict[str, Any], links: Sequence[Link]) -> dict[str, Any]:
     """Changes the record. An arc that loses a label, or one of its directions, keeps the rest."""
-    annotation, results = _submitted(record)[-1], []
+    annotation = _submitted(record)[-1]
+    results: list[dict[str, Any]] = []
     for i, result in enumerate(annotation["result"]):
         own = [link for link in links if link.item == i]
         results += _rest_of(result, own) if own else [result]
