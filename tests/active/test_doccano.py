@@ -309,6 +309,7 @@ def test_what_the_guideline_says_works_in_the_browser(login, label, corpus, edit
     with editor.expect_response(lambda response: response.request.method == "POST"):
         editor.locator(".v-autocomplete__content .v-list-item", has_text="Oheim").click()
     expect(editor.locator("svg text", has_text="Onkel")).to_be_visible()
+    expect(editor.locator("input:focus")).to_have_count(0)  # The menu has the keys until it fades.
     editor.keyboard.press("Enter")
     expect(editor.locator("#container")).to_contain_text(second["text"][-5:], timeout=30_000)
     label("pull")
