@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..models.classifier import Batch
-from ..models.cnn.classifier import CNNClassifier
+from ..models.cnn.classifier import CNNClassifier, words_in
 from ..models.schedule import shuffled_batches, slowdown
 from .data import TrainingSet, number
 
@@ -45,7 +45,8 @@ class Critics:
 
     def _train(self, data: TrainingSet, pairs: np.ndarray) -> CNNClassifier:
         critic, optimizer = CNNClassifier(), Adam(grad_clip=0.0, use_averages=False)
-        critic.start(data.tokens, (), len(data.members), data.words)
+        words = data.words and words_in(data.tokens, data.words)
+        critic.start(data.tokens, (), len(data.members), words)
         set_dropout_rate(critic, DROPOUT)
         size = int(np.clip(len(pairs) // BATCHES_AN_EPOCH, MIN_BATCH, MAX_BATCH))
         epochs = max(self.epochs, min(MIN_STEPS * size // len(pairs), MAX_EPOCHS))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from itertools import compress
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from ..proposals import Proposal
 from ..word_vectors import WordVectors
 from .encoding import encode, word_keys
 from .network import CNN, build_vocabulary, look_up
-from .pairs import CHUNK, Pairs
+from .pairs import CHUNK, NORM_KEY, Pairs
 
 DEFAULT_SHAPE = CNN(
     width=48, filters=128, attributes=4, piecewise=True, hidden=128, word_dropout=0.2
@@ -71,3 +72,9 @@ class CNNClassifier(Classifier):
 
     def threads(self) -> AbstractContextManager:
         return one_thread()
+
+
+def words_in(corpus: Pairs, words: WordVectors) -> WordVectors:
+    """Only those that the corpus has. Each other word would lengthen every step of training."""
+    is_there = np.isin(word_keys(words.words), corpus.keys[:, NORM_KEY])
+    return WordVectors(list(compress(words.words, is_there)), words.vectors[is_there])
