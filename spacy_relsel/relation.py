@@ -115,7 +115,7 @@ def describe(span: Span) -> Mention:
 def get_mentions(doc: Doc, spans_key: str | None = None) -> Sequence[Span]:
     """The possible arguments in text order: a span group or, by default, the entities."""
     keys = [spans_key] if spans_key else [REFERENCES, NESTED]
-    spans = [span for key in keys for span in doc.spans.get(key, ())]
+    spans = [span for key in keys if key in doc.spans for span in doc.spans[key]]
     if not spans:
         return () if spans_key else doc.ents
     spans += () if spans_key else doc.ents

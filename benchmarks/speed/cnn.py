@@ -1,6 +1,8 @@
 """Our CNN beside OpenNRE's, which `pip install open-nre six` provides."""
 
+import logging
 import tempfile
+import time
 from collections import Counter
 from itertools import islice
 from pathlib import Path
@@ -11,8 +13,9 @@ import srsly
 import torch
 
 from spacy_relsel import read_corpus
+from spacy_relsel.pipeline.training import train
 
-from .timing import race, rate
+from .timing import race, rate, show_race
 
 DOCS = 3_000  # for `nlp.pipe`
 SINGLES = 1_000  # sentences with two entities
@@ -60,8 +63,35 @@ class OpenNRE:
             self.model.infer(row)
 
 
-def compare_prediction(corpus: Path, model: Path) -> None:
-    peer = OpenNRE(list(srsly.read_gzip_jsonl(corpus)))
+class EpochRace(logging.Handler):
+    """Times each epoch from the report of the one before, and then gives the peer its turn."""
+
+    def __init__(self, rows: int, peer: OpenNRE) -> None:
+        super().__init__()
+        self.rows, self.peer = rows, rate(PEER_ROWS, peer.train)
+        self.rates: list[tuple[float, float]] = []
+        self.start: float | None = None  # The first epoch is left out, as it trains the critics.
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.getMessage().startswith("Epoch"):
+            if self.start is not None:
+                self.rates.append((self.rows / (time.process_time() - self.start), self.peer()))
+            self.start = time.process_time()
+
+
+def compare(data: Path, scratch: Path) -> None:
+    corpus = data / "nyt" / "train.jsonl.gz"
+    rows = list(srsly.read_gzip_jsonl(corpus))
+    peer = OpenNRE(rows)
+    epochs = EpochRace(len(rows), peer)
+    del rows
+    logging.getLogger("spacy_relsel").addHandler(epochs)
+    train(corpus, scratch / "model", fast=True, overrides={"selector.questions": 0})
+    show_race("Rows in an epoch", epochs.rates)
+    compare_prediction(corpus, scratch / "model", peer)
+
+
+def compare_prediction(corpus: Path, model: Path, peer: OpenNRE) -> None:
     nlp = spacy.load(model, enable="relation_selector")
     docs = list(islice(read_corpus(corpus, nlp), DOCS))
     pairs = sum(len(nlp.get_pipe("relation_selector").propose(doc).pairs) for doc in docs)

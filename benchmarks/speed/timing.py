@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from statistics import median
 from typing import NamedTuple
+from unittest.mock import patch
 
 ROUNDS = 5
 RELSEL = sys.executable, "-m", "spacy_relsel"
@@ -40,6 +43,13 @@ def run(*command: object, one_thread: bool = True) -> Run:
     return Run(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024)
 
 
+@contextmanager
+def empty_cache() -> Iterator[None]:
+    """So that the reader remembers no answer."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, RELSEL_CACHE=folder):
+        yield
+
+
 def rate(amount: int, job: Callable[[], object]) -> Contestant:
     """For a job in this process that deals with `amount` things."""
 
@@ -52,8 +62,12 @@ def rate(amount: int, job: Callable[[], object]) -> Contestant:
 
 
 def race(job: str, ours: Contestant, peer: Contestant, rounds: int = ROUNDS) -> None:
-    """Let the two take turns, so that both meet the same load, and show the medians."""
-    rates = [(ours(), peer()) for _ in range(rounds)]
+    """Let the two take turns, so that both meet the same load."""
+    show_race(job, [(ours(), peer()) for _ in range(rounds)])
+
+
+def show_race(job: str, rates: Sequence[tuple[float, float]]) -> None:
+    """`rates` has ours and the peer's for each round."""
     ratios = [own / other for own, other in rates]
     own, other = map(median, zip(*rates, strict=True))
     ratio = f"{median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})"

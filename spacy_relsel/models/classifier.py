@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -59,6 +60,10 @@ class Classifier(Model):
         """A vector for each pair, `[P, width]`."""
         raise NotImplementedError
 
+    def prepare(self, weights: Weights) -> Weights:
+        """The weights, with whatever `represent` would else work out from them at each call."""
+        return weights
+
     def threads(self) -> AbstractContextManager:
         """The setting of torch's threads under which the network runs."""
         return all_threads()
@@ -72,6 +77,15 @@ class Classifier(Model):
         """Tensors that share their memory with the model's parameters."""
         share = torch.from_numpy if self.ops.xp is np else xp2torch  # the first is quicker
         return {name: share(self.get_param(name)) for name in self.param_names}
+
+    @cached_property
+    def prepared_weights(self) -> Weights:
+        """For prediction, and kept until a weight changes."""
+        return self.prepare(self.weights)
+
+    def set_param(self, name: str, value: FloatsXd | None) -> None:
+        vars(self).pop("prepared_weights", None)
+        super().set_param(name, value)
 
     def set_weights(self, weights: Weights) -> None:
         for name, weight in weights.items():
@@ -140,12 +154,14 @@ def last_layer(width: int, n_classes: int) -> Weights:
 
 def drop(values: Tensor, rate: float) -> Tensor:
     """Dropout; several times faster on a CPU than `F.dropout`."""
-    return values * ((torch.rand_like(values) >= rate) / (1 - rate)) if rate else values
+    if not rate:
+        return values
+    return values * torch.rand_like(values).ge_(rate).div_(1 - rate)
 
 
 def _forward(model: Any, batch: Batch, is_train: bool) -> tuple[Output, Callable]:
     """The backward pass takes the loss."""
-    weights, token_vectors = model.weights, None
+    weights, token_vectors = model.weights if is_train else model.prepared_weights, None
     for tok2vec in model.layers:
         by_doc, backprop_tok2vec = tok2vec(batch.docs, is_train)
         token_vectors = xp2torch(model.ops.flatten(by_doc), requires_grad=is_train)

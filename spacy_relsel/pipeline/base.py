@@ -1,6 +1,8 @@
 """What the relation pipes share: where arguments come from and where relations go."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,7 +68,8 @@ class RelationPipe(TrainablePipe):
         }
         self.scorer = scorer
         self.shortlist = shortlist
-        self._allowed: dict[tuple, list[bool]] = {}  # remembers `allows`
+        # Remembers `allows`: for some labels and a pair of types, a byte for each label.
+        self._allowed: dict[tuple[str, ...], dict[tuple[str, str], bytes]] = {}
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -81,13 +84,11 @@ class RelationPipe(TrainablePipe):
         return Proposal(doc, mentions, self.candidates(doc, mentions))
 
     def predict(self, docs: Iterable[Doc]) -> Scored:
-        proposals = [self.propose(doc) for doc in docs]
+        proposals, labels = [self.propose(doc) for doc in docs], self.labels
         with_pairs = [proposal for proposal in proposals if proposal.pairs]
         if not with_pairs:
-            return Scored(proposals, np.zeros((0, len(self.labels)), dtype="f"), self.labels)
-        return Scored(
-            proposals, self.score_pairs(with_pairs) * self.fitting(with_pairs), self.labels
-        )
+            return Scored(proposals, np.zeros((0, len(labels)), dtype="f"), labels)
+        return Scored(proposals, self.score_pairs(with_pairs) * self.fitting(with_pairs), labels)
 
     def allows(self, label: str, head_type: str, tail_type: str) -> bool:
         allowed = self.label_types.get(label)
@@ -95,22 +96,24 @@ class RelationPipe(TrainablePipe):
 
     def fitting(self, proposals: Sequence[Proposal]) -> np.ndarray:
         """`[pairs, labels]`: whether the label allows the pair's types."""
-        numbers: dict[tuple[str, str], int] = {}
-        kinds = []
+        labels, rows = self.labels, []
+        allowed = self._allowed.setdefault(labels, {})
         for _, mentions, pairs in proposals:
             types = [mention.label_ for mention in mentions]
-            kinds += [numbers.setdefault((types[h], types[t]), len(numbers)) for h, t in pairs]
-        return np.array([self._labels_for(self.labels, types) for types in numbers])[kinds]
-
-    def _labels_for(self, labels: tuple[str, ...], types: tuple[str, str]) -> list[bool]:
-        if (labels, types) not in self._allowed:
-            self._allowed[labels, types] = [self.allows(label, *types) for label in labels]
-        return self._allowed[labels, types]
+            for head, tail in pairs:
+                both = types[head], types[tail]
+                if both not in allowed:
+                    allowed[both] = bytes(self.allows(label, *both) for label in labels)
+                rows.append(allowed[both])
+        return np.frombuffer(b"".join(rows), dtype=bool).reshape(len(rows), len(labels))
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
         """A pair's best label, from the threshold up, and any other likelier than not."""
-        best = scores == scores.max(axis=1, keepdims=True, initial=0)
-        return (scores >= self.threshold) & (scores > 0) & (best | (scores > 0.5))
+        chosen = scores >= self.threshold
+        if np.count_nonzero(chosen):
+            is_best = scores == scores.max(axis=1, keepdims=True)
+            chosen &= (is_best & (scores > 0)) | (scores > 0.5)
+        return chosen
 
     def set_annotations(self, docs: Iterable[Doc], scored: Scored) -> None:
         register_attribute(self.attr)  # an unpickled pipe hasn't run `__init__`
@@ -120,26 +123,22 @@ class RelationPipe(TrainablePipe):
             self._store(docs, scored, scored.scores >= self.shortlist, self.attr + SHORTLIST)
 
     def _store(self, docs: Sequence[Doc], scored: Scored, chosen: np.ndarray, attr: str) -> None:
+        """Make a relation of each score that is `chosen`."""
         proposals, scores, labels = scored
-        rows, columns = chosen.nonzero()
-        starts = np.cumsum([0, *(len(proposal.pairs) for proposal in proposals)])
-        owners = starts.searchsorted(rows, side="right") - 1
-        found: list[dict[tuple[int, int, int], Record]] = [{} for _ in proposals]
-        for owner, row, column, score in zip(
-            owners.tolist(),
-            (rows - starts[owners]).tolist(),
-            columns.tolist(),
-            scores[rows, columns].tolist(),
-            strict=True,
-        ):
+        first_rows = [0, *accumulate(len(proposal.pairs) for proposal in proposals)]
+        found: list[dict[tuple[int, int, str], Record]] = [{} for _ in proposals]
+        for place in chosen.ravel().nonzero()[0].tolist():
+            row, column = divmod(place, len(labels))
+            owner = bisect_right(first_rows, row) - 1
             _, mentions, pairs = proposals[owner]
-            head, tail = pairs[row]
-            label, key = labels[column], (head, tail, column)
+            head, tail = pairs[row - first_rows[owner]]
+            label, score, records = labels[column], scores.item(row, column), found[owner]
+            key = head, tail, label
             if label in self.symmetric:  # stated once, in its likelier direction
-                key = (min(head, tail), max(head, tail), column)
-                if key in found[owner] and found[owner][key][3] >= score:
+                key = min(head, tail), max(head, tail), label
+                if key in records and records[key][3] >= score:
                     continue
-            found[owner][key] = describe(mentions[head]), describe(mentions[tail]), label, score, ""
+            records[key] = describe(mentions[head]), describe(mentions[tail]), label, score, ""
         for doc, records in zip(docs, found, strict=True):
             set_records(doc, list(records.values()), attr)
 

@@ -1,7 +1,7 @@
 """`relation_selector`: a relation classifier, trained on the labels that a selector gives it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -166,7 +166,7 @@ class RelationSelector(RelationPipe):
             proposals, mask_entities=self.cfg["mask_entities"], type_of=type_of
         )
         batch = Batch(inputs, [proposal.doc for proposal in proposals])
-        return self.model.predict_labels(batch, self._members())
+        return self.model.predict_labels(batch, self._members)
 
     def update(
         self,
@@ -184,11 +184,11 @@ class RelationSelector(RelationPipe):
         entered = len(run.corpus)
         encoded = examples[0].reference.user_data.get(ENCODED) if examples else None
         numbers = encoded or self.enter(examples)
-        run.advance(len(numbers), len(run.corpus) > entered, self.labels, self._members())
+        run.advance(len(numbers), len(run.corpus) > entered, self.labels, self._members)
         set_dropout_rate(self.model, drop)
         if any(map(run.corpus.size_of, numbers)):
             batch = None if encoded else self._batch(examples, numbers)
-            losses[self.name] += run.learn(numbers, batch, self.labels, self._members())
+            losses[self.name] += run.learn(numbers, batch, self.labels, self._members)
         else:
             for tok2vec in self.model.layers:  # a shared one waits for each of its listeners
                 vectors, backprop = tok2vec.begin_update([eg.predicted for eg in examples])
@@ -218,6 +218,7 @@ class RelationSelector(RelationPipe):
         self.argument_types = ArgumentTypes.from_dict(self.cfg.get("argument_types", {}))
         self._run = None
         self._allowed.clear()
+        vars(self).pop("_members", None)
         return self
 
     def _align(self, example: Example) -> Gold:
@@ -242,11 +243,15 @@ class RelationSelector(RelationPipe):
 
     def _add_class(self, labels: list[str]) -> None:
         self.cfg["classes"].append(labels)
+        vars(self).pop("_members", None)
         if self.model.is_trained:
             self.model.add_class()
 
+    @cached_property
     def _members(self) -> np.ndarray:
-        return _members(tuple(map(tuple, self.cfg["classes"])), self.labels)
+        """See `models.classes`. It is kept until the classes change."""
+        classes = self.cfg["classes"]
+        return np.array([[label in each for label in self.labels] for each in classes], dtype="f")
 
     def _require_weights(self) -> None:
         if not self.model.is_trained:
@@ -254,11 +259,6 @@ class RelationSelector(RelationPipe):
                 f"{self.name} is untrained. Train a pipeline with `relsel train`, "
                 "or call nlp.initialize with examples and then nlp.update."
             )
-
-
-@lru_cache(maxsize=8)
-def _members(classes: tuple[tuple[str, ...], ...], labels: tuple[str, ...]) -> np.ndarray:
-    return np.array([[label in each for label in labels] for each in classes], dtype="f")
 
 
 def _are_names(mentions: Sequence[Span]) -> bool:

@@ -77,7 +77,7 @@ class TrainingPairs:
                     proposals.append(self._add(self.align(example)))
                 numbers.append(self._numbers[fingerprint])
             if with_pairs := [proposal for proposal in proposals if proposal.pairs]:
-                self._tokens.append(self.encode(with_pairs).select(slice(None)))
+                self._tokens.append(self.encode(with_pairs))
                 self._count_words([proposal.doc for proposal in with_pairs])
         return numbers
 

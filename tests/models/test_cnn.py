@@ -4,8 +4,12 @@ import torch
 import torch.nn.functional as F
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from thinc.api import Adam
 
 from spacy_relsel.models.classes import cross_entropy
+from spacy_relsel.models.classifier import Batch
+from spacy_relsel.models.cnn.classifier import CNNClassifier
+from spacy_relsel.models.cnn.layers import MANY_PAIRS, MANY_TOKENS, add_product
 from spacy_relsel.models.cnn.network import CNN, POSITION_WIDTH, REACH
 from spacy_relsel.models.cnn.pairs import FIRST, HEAD, LAST, TAIL, Pairs
 from spacy_relsel.models.cnn.pooling import pool, pool_with_torch
@@ -45,10 +49,10 @@ def gradients(output, inputs):
     return torch.autograd.grad((output * pattern).sum(), inputs)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_shared_convolution_equals_one_for_each_pair(seed):
-    torch.manual_seed(seed)
-    pairs, weights = random_pairs(seed), PAPER.initialize(20, 3)
+@pytest.mark.parametrize("tokens", [100, MANY_TOKENS, MANY_TOKENS + 9])
+def test_the_shared_convolution_equals_one_for_each_pair(tokens):
+    torch.manual_seed(0)
+    pairs, weights = random_pairs(0, tokens), PAPER.initialize(20, 3)
     used = [w.requires_grad_() for name, w in weights.items() if not name.startswith("out")]
     fast, plain = PAPER.represent(weights, pairs), plain_cnn(weights, pairs)
     torch.testing.assert_close(fast, plain)
@@ -64,6 +68,26 @@ def test_pooling_for_other_devices_equals_the_cpus():
     fast, general = pool(*inputs, cuts, origins), pool_with_torch(*inputs, cuts, origins)
     torch.testing.assert_close(fast, general)
     torch.testing.assert_close(gradients(fast, inputs), gradients(general, inputs))
+
+
+@pytest.mark.parametrize("rows", [MANY_PAIRS, MANY_PAIRS + 9])
+def test_the_product_for_many_rows_equals_the_plain_one(rows):
+    torch.manual_seed(0)
+    inputs = [torch.randn(shape, requires_grad=True) for shape in [(rows, 5), (rows, 7), (7, 5)]]
+    fast, plain = add_product(*inputs), torch.addmm(*inputs)
+    torch.testing.assert_close(fast, plain)
+    torch.testing.assert_close(gradients(fast, inputs), gradients(plain, inputs))
+
+
+def test_predictions_follow_each_step_of_training():
+    cnn, pairs, members = CNNClassifier(DEEP), random_pairs(0), np.array([[0], [1]], dtype="f")
+    cnn.start(pairs, (), len(members), None)
+    before = cnn.predict(Batch(pairs)).logits
+    cnn.fit(Batch(pairs), np.ones((12, 1)), np.ones(12), members)
+    cnn.finish_update(Adam(0.1))
+    after = cnn.predict(Batch(pairs)).logits
+    assert not torch.allclose(after, before)
+    torch.testing.assert_close(after, cnn.begin_update(Batch(pairs))[0].logits)
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

@@ -15,7 +15,7 @@ from ..classifier import Batch, Classifier, Weights
 from ..proposals import Proposal
 from ..word_vectors import WordVectors
 from .encoding import encode, word_keys
-from .network import CNN, build_vocabulary, look_up
+from .network import CNN, build_vocabulary, look_up, position_tables
 from .pairs import CHUNK, NORM_KEY, Pairs
 
 DEFAULT_SHAPE = CNN(
@@ -64,6 +64,9 @@ class CNNClassifier(Classifier):
             return torch.cat([self.represent(weights, p, token_vectors, dropout) for p in parts])
         pairs = look_up(self.attrs["vocabulary"], inputs)
         return self.cnn.represent(weights, pairs, token_vectors, dropout)
+
+    def prepare(self, weights: Weights) -> Weights:
+        return weights | {"positions": position_tables(weights)}
 
     def predict_some(self, corpus: Pairs, pairs: np.ndarray, members: np.ndarray) -> np.ndarray:
         """`predict_labels` for any number of a corpus's pairs, in little memory."""

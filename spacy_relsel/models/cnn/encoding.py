@@ -49,9 +49,9 @@ def encode(
     tokens = np.concatenate([doc.to_array([NORM, SHAPE, SUFFIX, IS_SPACE]) for doc in docs])
     opens = np.concatenate([sentence_starts(doc) for doc in docs])
     mentions, pairs = _mentions_and_pairs(proposals, type_of)
-    keys, source, shown = _key_tokens(tokens, mentions, mask_entities)
-    keys, source, new_index = _pad_sentences(keys, source, shown, opens)
-    return Pairs(keys, source, _place_pairs(pairs, mentions, new_index, source, context))
+    return Pairs(*_lay_out(tokens, opens, mentions, pairs, mask_entities, context)).select(
+        slice(None)
+    )
 
 
 def masked(pairs: Pairs) -> Pairs:
@@ -99,6 +99,21 @@ def _mentions_and_pairs(
 @lru_cache(maxsize=1024)
 def _type_key(entity_type: str) -> int:
     return int(word_keys([entity_type])[0]) if entity_type else MASK
+
+
+@compiled
+def _lay_out(
+    tokens: np.ndarray,
+    opens: np.ndarray,
+    mentions: np.ndarray,
+    pairs: np.ndarray,
+    mask_entities: bool,
+    context: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The fields of `Pairs`. `opens` is true for each token that starts a sentence."""
+    keys, source, shown = _key_tokens(tokens, mentions, mask_entities)
+    keys, source, new_index = _pad_sentences(keys, source, shown, opens)
+    return keys, source, _place_pairs(pairs, mentions, new_index, source, context)
 
 
 @compiled

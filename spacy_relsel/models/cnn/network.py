@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..classifier import Weights, dense, drop, last_layer
 from .compiling import compiled, compiled_unchecked
+from .layers import add_product, convolve
 from .pairs import (
     FIRST,
     HEAD,
@@ -74,16 +75,15 @@ class CNN:
     ) -> Tensor:
         """The sentence vectors, `[P, width]`, of pairs that have been through `look_up`."""
         tokens = self._embed(weights, pairs, extra, dropout)
-        width = tokens.shape[1]
-        trigrams = tokens.view(-1).unfold(0, 3 * width, width)  # around all but the outer tokens
-        words = torch.addmm(weights["conv_bias"], trigrams, weights["conv"])
-        cuts, origins = _cuts_and_origins(pairs.places, self.piecewise)
-        pooled = pool(words, _position_tables(weights), cuts, origins)
+        words = convolve(tokens, weights["conv"], weights["conv_bias"])
+        positions = weights["positions"] if "positions" in weights else position_tables(weights)
+        pooled = pool(words, positions, *_cuts_and_origins(pairs.places, self.piecewise))
         if not self.hidden:
             return pooled
-        mentions = _rows(tokens, pairs.places[:, HEAD_END::2]).view(len(pooled), -1)
-        distances = _rows(weights["distance"], _distance_rows(pairs.places))
-        hidden = torch.addmm(distances, torch.cat([pooled, mentions], 1), weights["hidden"])
+        last_tokens, distance_rows = _ends_and_distances(pairs.places)
+        mentions = _rows(tokens, last_tokens).view(len(last_tokens), -1)
+        distances = _rows(weights["distance"], distance_rows)
+        hidden = add_product(distances, torch.cat([pooled, mentions], 1), weights["hidden"])
         # Without the norm, a flood of NA pairs switches most units off for good.
         return torch.layer_norm(hidden, [self.hidden]).relu()
 
@@ -109,6 +109,14 @@ class CNN:
         rows = rows.copy()
         rows[lost, np.where(loses_type, TYPE_KEY, NORM_KEY)] = buckets
         return rows
+
+
+def position_tables(weights: Weights) -> Tensor:
+    """What each distance from the head, and from the tail, adds to the convolution."""
+    embeddings = _rows(weights["position_embed"].view(-1, POSITION_WIDTH), _POSITION_TRIGRAMS)
+    trigrams = embeddings.view(2, -1, 3 * POSITION_WIDTH)
+    kernels = weights["position_conv"].view(3 * POSITION_WIDTH, 2, -1).transpose(0, 1)
+    return torch.bmm(trigrams, kernels)
 
 
 def build_vocabulary(keys: np.ndarray) -> np.ndarray:
@@ -156,23 +164,20 @@ def _cuts_and_origins(places: np.ndarray, piecewise: bool) -> tuple[np.ndarray, 
 
 
 @compiled
-def _distance_rows(places: np.ndarray) -> np.ndarray:
-    """From head to tail: between their starts or, if they start together, between their ends."""
+def _ends_and_distances(places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The last tokens of head and tail, and the row for the distance from the one to the other.
+
+    It is the distance between their starts or, if they start together, between their ends.
+    """
+    ends = np.empty((len(places), 2), dtype=np.int64)
     rows = np.empty(len(places), dtype=np.int64)
     for pair, place in enumerate(places):
+        ends[pair, 0], ends[pair, 1] = place[HEAD_END], place[TAIL_END]
         distance = place[TAIL] - place[HEAD] or place[TAIL_END] - place[HEAD_END]
         rows[pair] = distance_row(distance, REACH)
-    return rows
-
-
-def _position_tables(weights: Weights) -> Tensor:
-    """What each distance from the head, and from the tail, adds to the convolution."""
-    embeddings = _rows(weights["position_embed"].view(-1, POSITION_WIDTH), _POSITION_TRIGRAMS)
-    trigrams = embeddings.view(2, -1, 3 * POSITION_WIDTH)
-    kernels = weights["position_conv"].view(3 * POSITION_WIDTH, 2, -1).transpose(0, 1)
-    return torch.bmm(trigrams, kernels)
+    return ends, rows
 
 
 def _rows(table: Tensor, index: np.ndarray) -> Tensor:
-    flat = torch.from_numpy(index.ravel().astype(np.int64, copy=False))
+    flat = torch.from_numpy(index.ravel())
     return table.index_select(0, flat if table.is_cpu else flat.to(table.device))

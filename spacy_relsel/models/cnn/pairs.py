@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .compiling import compiled
+
 NORM_KEY, TYPE_KEY, SHAPE_KEY, SUFFIX_KEY = range(4)  # the columns of `Pairs.keys`
 FIRST, LAST, HEAD, HEAD_END, TAIL, TAIL_END = range(6)  # and those of `Pairs.places`
 PADDING_SOURCE, MASK_SOURCE = -2, -1
@@ -28,17 +30,10 @@ class Pairs(NamedTuple):
         )
 
     def select(self, rows: np.ndarray | slice) -> "Pairs":
-        """Some of the pairs (at least one), with just the tokens that their convolutions see."""
+        """Some of the pairs, with just the tokens that their convolutions see."""
         places = self.places[rows]
-        order = places[:, FIRST].argsort(kind="stable")
-        # A convolution sees one token beyond either end of a window, and windows overlap.
-        ends = np.maximum.accumulate(places[order, LAST] + 2)
-        starts = np.maximum(places[order, FIRST] - 1, np.append(0, ends[:-1]))
-        skipped = np.empty_like(ends)  # the tokens that are left out before each pair
-        skipped[order] = ends - (ends - starts).cumsum()
-        tokens = ranges(starts, ends)
-        keys = self.keys.take(tokens, axis=0)
-        return Pairs(keys, self.source[tokens], places - skipped[:, None])
+        tokens, places = _seen_tokens(places, places[:, FIRST].argsort())
+        return Pairs(self.keys.take(tokens, axis=0), self.source[tokens], places)
 
     def chunks(self, rows: np.ndarray | None = None) -> Iterator["Pairs"]:
         rows = np.arange(len(self.places)) if rows is None else rows
@@ -73,3 +68,21 @@ def ranges(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """`range(start, end)` for each start and end, one after the other."""
     lengths = ends - starts
     return np.arange(lengths.sum()) + np.repeat(ends - lengths.cumsum(), lengths)
+
+
+@compiled
+def _seen_tokens(places: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens in the windows and one beyond, and the places among those.
+
+    `order` goes through the windows from left to right.
+    """
+    tokens, new_places = [], np.empty(places.shape, dtype=np.int32)
+    end = 0
+    for pair in order:
+        for token in range(max(places[pair, FIRST] - 1, end), places[pair, LAST] + 2):
+            tokens.append(token)
+            end = token + 1
+        left_out = end - len(tokens)
+        for column in range(places.shape[1]):
+            new_places[pair, column] = places[pair, column] - left_out
+    return np.array(tokens), new_places
