@@ -84,7 +84,7 @@ class Classifier(Model):
         return self.prepare(self.weights)
 
     def set_param(self, name: str, value: FloatsXd | None) -> None:
-        vars(self).pop("prepared_weights", None)
+        self.__dict__.pop("prepared_weights", None)
         super().set_param(name, value)
 
     def set_weights(self, weights: Weights) -> None:

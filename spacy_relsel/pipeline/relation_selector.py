@@ -218,7 +218,7 @@ class RelationSelector(RelationPipe):
         self.argument_types = ArgumentTypes.from_dict(self.cfg.get("argument_types", {}))
         self._run = None
         self._allowed.clear()
-        vars(self).pop("_members", None)
+        self.__dict__.pop("_members", None)
         return self
 
     def _align(self, example: Example) -> Gold:
@@ -243,7 +243,7 @@ class RelationSelector(RelationPipe):
 
     def _add_class(self, labels: list[str]) -> None:
         self.cfg["classes"].append(labels)
-        vars(self).pop("_members", None)
+        self.__dict__.pop("_members", None)
         if self.model.is_trained:
             self.model.add_class()
 
