@@ -55,12 +55,17 @@ def place_marks(
         cuts = sum(bool(word_cut_at(nlp, text, edge)) for place in places for edge in place)
         if not cuts:
             return places
-        fitting.append((cuts, places))
+        fitting.append((cuts, places, count))
     if not fitting:
         raise errors[0]
-    _, places = min(fitting, key=lambda each: each[0])
-    # People mark the "Ada" of "Adas", but several marks that start within words have slipped.
-    slipped = {place for place in places if word_cut_at(nlp, text, place[0])}
+    _, places, count = min(fitting, key=lambda each: each[0])
+    # People mark the "Ada" of "Adas", but several marks that also start amiss have slipped.
+    slipped = {
+        (start, end)
+        for mark, (start, end) in zip(marks, places, strict=True)
+        if word_cut_at(nlp, text, start)
+        or (count(mark.start) < start and word_cut_at(nlp, text, end))
+    }
     if len(slipped) > 1 and all(mark.quote is None for mark in marks):
         check_place(nlp, text, *min(slipped))
     source.note(PARTS_OF_WORDS, entry)

@@ -16,7 +16,10 @@ NOT_ACCEPTED = "a text that was rejected or ignored is left out"
 
 
 def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -> Document | None:
-    if get_name(record, "answer", "accept").lower() != "accept":
+    answer = get_name(record, "answer", "accept").lower()
+    if answer not in ("accept", "reject", "ignore"):
+        raise InputError(f'"answer" must be accept, reject or ignore, not "{answer:.40}".')
+    if answer != "accept":
         source.note(NOT_ACCEPTED, entry)
         return None
     raw, arcs = get_field(record, "text", str), get_list(record, "relations")

@@ -148,6 +148,8 @@ def test_what_annotators_turned_down_is_left_out_and_counted(save, read, triples
     answers = [PRODIGY | {"answer": answer} for answer in ("reject", "ignore", "accept")]
     assert triples(read(save("c.jsonl", answers))) == BOTH
     assert "rejected or ignored is left out (2 in all)" in caplog.text
+    with pytest.raises(InputError, match='not "accepted"'):
+        read(save("c.jsonl", [PRODIGY | {"answer": "accepted"}]))
     tasks = [task(was_cancelled=True), LABEL_STUDIO | {"annotations": []}, LABEL_STUDIO]
     assert len(read(save("c.jsonl", tasks))) == 1
 
@@ -215,9 +217,10 @@ def test_a_part_of_a_word_that_an_annotator_marked_is_kept(save, read, triples):
     assert triples(read(save("c.jsonl", [record]))) == [("Ada", "son", "Sohn")]
 
 
-def test_offsets_that_have_all_slipped_are_a_bad_row(save, read):
+@pytest.mark.parametrize("text", [TEXT[1:], f" {TEXT}"])
+def test_offsets_that_have_all_slipped_are_a_bad_row(save, read, text):
     with pytest.raises(InputError, match="fall inside the word"):
-        read(save("c.jsonl", [PRODIGY | {"text": TEXT[1:]}]))
+        read(save("c.jsonl", [PRODIGY | {"text": text}]))
 
 
 def test_an_endless_record_in_an_array_is_refused(save, read, monkeypatch):
