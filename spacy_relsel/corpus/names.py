@@ -20,7 +20,7 @@ SHORTEST_PART = 3  # characters in a name that a token is split for: the T in AT
 
 _PIECE = re.compile(rf"[^\W_{UNSPACED}]+|[^\s_]")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_TRIM = re.compile(r"^the\s+|\s*['’]s?$", re.IGNORECASE)
+_TRIM = re.compile(r"^the\s+|\s*(?:['’]s?|\.)$", re.IGNORECASE)
 
 
 class NameFinder:
@@ -81,7 +81,7 @@ class NameFinder:
         return linked
 
     def lookup(self, written: str) -> Sequence[Name]:
-        """The names spelt like this, in any case, and with or without "the" and "'s"."""
+        """The names spelt like this, in any case, and with or without "the", "'s" or a stop."""
         forms = (written, _TRIM.sub("", written), f"the {written}")
         return next(filter(None, (self._names.get(" ".join(_pieces(f))) for f in forms)), ())
 

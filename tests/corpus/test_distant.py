@@ -51,6 +51,11 @@ def test_names_are_found_whatever_the_tokenizer_joins_them_to(lang, text, names,
     assert (doc.text, sentence_starts(doc).sum()) == (text, sentences)
 
 
+def test_a_recogniser_s_name_is_linked_although_it_takes_in_a_full_stop(english):
+    [name] = NameFinder([("Acme Inc", "", "Q1")]).link([english("Acme Inc. grew.")[:2]])
+    assert (name.text, name.kb_id_) == ("Acme Inc.", "Q1")
+
+
 def test_a_part_of_a_word_or_an_address_is_no_name(english):
     finder = NameFinder((name, "", name) for name in ["T", "Hare", "Leeds", "राम"])
     assert finder(english("AT&T at O'Hare, www.Leeds.org रामायण")) == []

@@ -97,8 +97,8 @@ def test_story_before_the_first_heading_stays(read, opening):
     ("headings", "cited"),
     [
         (
-            ["Vorwort", "DER WEG", "DAS TOR"],
-            ["Vorwort", "Chapter 1: DER WEG", "Chapter 2: DAS TOR"],
+            ["Vorwort", "DER WEG", "EIN BRIEF"],
+            ["Vorwort", "Chapter 1: DER WEG", "Chapter 2: EIN BRIEF"],
         ),
         (["Am 4. Mai", "Den 9. Juni"], ["Chapter 1: Am 4. Mai", "Chapter 2: Den 9. Juni"]),
         (["I.", "II.", "I."], ["Part 1, Chapter I", "Part 1, Chapter II", "Part 2, Chapter I"]),

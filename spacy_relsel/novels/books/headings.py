@@ -68,4 +68,6 @@ def _number(word: str) -> int | None:
         following = [*values[1:], 0]
         return sum(-v if v < after else v for v, after in zip(values, following, strict=True))
     word = word.casefold().replace("ue", "ü").replace("oe", "ö")
+    if word == "ein":  # "Ein Brief" is a chapter's name.
+        return None
     return _ORDINALS.get(re.sub("e[rs]?$", "", word), _CARDINALS.get(word))
