@@ -14,7 +14,6 @@ from spacy.vocab import Vocab
 from ..corpus import write_corpus
 from ..corpus.doccano import to_line
 from ..corpus.entries import Entry, Source, dump_object, get_field, line_entries, parse_object
-from ..corpus.formats import output_format
 from ..corpus.rows import unlisted_pairs
 from ..errors import InputError
 from ..files import write_lines
@@ -160,18 +159,16 @@ def write_result(rounds: Rounds, path: Path | None = None) -> Path | None:
     if rounds.is_judging:
         write_lines(path, map(dump_object, verdicts(rounds)))
     else:
-        with_na = output_format(path) != "doccano"  # which would show them as arcs
         docs = chain.from_iterable(rounds.labelled(rounds.new_model()))
-        write_corpus((_as_confirmed(doc, rounds.symmetric, with_na) for doc in docs), path)
+        write_corpus((_as_confirmed(doc, rounds.symmetric) for doc in docs), path)
     return path
 
 
-def _as_confirmed(doc: Doc, symmetric: Collection[str], with_na: bool) -> Doc:
+def _as_confirmed(doc: Doc, symmetric: Collection[str]) -> Doc:
     """The doc with the row ids by which training knows people's labels, in any format."""
     records = list(get_records(doc))
-    if with_na:
-        mirrors = {(tail, head) for head, tail, label, *_ in records if label in symmetric}
-        records += [row for row in unlisted_pairs(doc, records, "") if row[:2] not in mirrors]
+    mirrors = {(tail, head) for head, tail, label, *_ in records if label in symmetric}
+    records += [row for row in unlisted_pairs(doc, records, "") if row[:2] not in mirrors]
     name = f"{CONFIRMED}{name_of(doc.text)}"
     set_records(doc, [(*row[:4], f"{name}-{n}") for n, row in enumerate(records)])
     return doc

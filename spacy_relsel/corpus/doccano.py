@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..files import compose, zip_members
-from ..relation import Mention, describe, get_mentions, get_records, is_complete
+from ..relation import CONFIRMED, NA, Mention, describe, get_mentions, get_records, is_complete
 from .documents import Document, DocumentFormat, Link, ends, without_items
 from .entries import Entry, Source, get_field, get_list, get_name, logger
 from .marks import WIDE, get_mark, place_marks
@@ -23,7 +23,8 @@ from .records import as_record, record_entries
 def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
     """The doc's text, mentions and rows. The text is trimmed, as doccano would trim it.
 
-    doccano ignores `kb_id` and `row_id`. It keeps `complete` and `one_sentence` as metadata.
+    doccano ignores `kb_id` and `row_id`. It keeps `complete`, `one_sentence` and `unrelated` as
+    metadata. The last holds the pairs that a person left without an arc, and so draws none.
     """
     whole, records = doc.text, get_records(doc)
     text = whole.strip()
@@ -43,12 +44,21 @@ def to_record(doc: Doc, spans_key: str | None = None) -> dict[str, Any]:
         | ({"kb_id": entity_id} if entity_id else {})
         for i, (start, end, kind, entity_id) in enumerate(mentions)
     ]
-    relations = [
-        {"from_id": number[place_of(head)], "to_id": number[place_of(tail)], "type": label}
-        | ({"row_id": row_id} if row_id else {})
-        for head, tail, label, _, row_id in records
-    ]
+    relations, unrelated = [], []
+    for head, tail, label, _, row_id in records:
+        if label == NA and row_id.startswith(CONFIRMED):
+            offsets = [units(offset) for offset in (*place_of(head), *place_of(tail))]
+            unrelated.append({"offsets": offsets, "row_id": row_id})
+        else:
+            arc = {
+                "from_id": number[place_of(head)],
+                "to_id": number[place_of(tail)],
+                "type": label,
+            }
+            relations.append(arc | ({"row_id": row_id} if row_id else {}))
     record: dict[str, Any] = {"text": text, "entities": entities, "relations": relations}
+    if unrelated:
+        record["unrelated"] = unrelated
     if not is_complete(doc):
         record["complete"] = False
     if len(doc) > 1 and all(token.is_sent_start is False for token in doc[1:]):
@@ -63,7 +73,8 @@ def to_line(record: dict[str, Any]) -> str:
 
 def with_metadata(record: dict[str, Any]) -> dict[str, Any]:
     """doccano's importer reads a file as one table, and fails on a field that some lines lack."""
-    return record | {"complete": "complete" not in record, "one_sentence": "one_sentence" in record}
+    usual = {"complete": True, "one_sentence": False, "unrelated": []}
+    return record | {field: record.get(field, value) for field, value in usual.items()}
 
 
 def entries(path: Path) -> Iterator[Entry]:
@@ -87,9 +98,29 @@ def parse(record: dict[str, Any], entry: Entry, source: Source, nlp: Language) -
         pair = ends(mentions, label, get_name(relation, "from_id"), get_name(relation, "to_id"))
         row_id = f"{get_name(record, 'id', entry.place)}:{get_name(relation, 'id', i)}"
         links.append(Link(*pair, label, get_name(relation, "row_id", row_id), i))
+    links += _unrelated(
+        record, dict(zip(map(_offsets, entities), mentions.values(), strict=True)), links
+    )
     complete = record.get("complete") is not False
     sentences = [0] if record.get("one_sentence") is True else []
     return Document(compose(raw), list(mentions.values()), links, complete, sentences)
+
+
+def _unrelated(
+    record: dict[str, Any], mentions: dict[tuple, Mention], links: list[Link]
+) -> list[Link]:
+    """NA for the pairs listed as unrelated, unless someone has since changed or linked them."""
+    linked, found = {(link.head, link.tail) for link in links}, []
+    for pair in get_list(record, "unrelated"):
+        offsets = tuple(map(str, get_field(pair, "offsets", list)))
+        head, tail = mentions.get(offsets[:2]), mentions.get(offsets[2:])
+        if head and tail and (head, tail) not in linked:
+            found.append(Link(head, tail, NA, get_field(pair, "row_id", str)))
+    return found
+
+
+def _offsets(entity: dict[str, Any]) -> tuple[str, str]:
+    return get_name(entity, "start_offset"), get_name(entity, "end_offset")
 
 
 def _of_all_members(path: Path) -> Iterator[Entry]:

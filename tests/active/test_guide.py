@@ -86,5 +86,6 @@ def test_pulled_rows_are_marked_as_peoples(name, label, seeded, truth, jsonl, tm
     label("pull", "--file", "in.jsonl", "--confirmed", "--output", name)
     rows = [row for doc in read_corpus(name) for row in get_rows(doc)]
     marked = sorted(row.label for row in rows if row.id.startswith(CONFIRMED))
-    negatives = 0 if "doccano" in name else 3  # none against the symmetric "spouse"
-    assert marked == [NA] * negatives + ["employs", "spouse"]
+    assert marked == [NA] * 3 + ["employs", "spouse"]  # no NA against the symmetric "spouse"
+    if "doccano" in name:
+        assert NA not in [arc["type"] for line in lines(name) for arc in line["relations"]]

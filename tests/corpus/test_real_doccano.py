@@ -4,7 +4,7 @@ import os
 
 from spacy_relsel.active import server
 from spacy_relsel.corpus import write_corpus
-from spacy_relsel.relation import is_complete, set_relations
+from spacy_relsel.relation import CONFIRMED, NA, get_records, is_complete, set_relations
 
 ROUND_TRIP = """
 import importlib.util, sys
@@ -40,6 +40,8 @@ def test_a_mixed_corpus_survives_doccano_s_import_and_export(
     docs = [english(text) for text in ("😊 Ada met Bo", "Cy met Jörg", "Di met Ed")]
     for doc, complete in zip(docs, [True, False, True], strict=True):
         set_relations(doc, [(doc[-3:-2], doc[-1:], "met")], complete=complete)
+    ada, bo = docs[0][-3:-2], docs[0][-1:]
+    set_relations(docs[0], [(ada, bo, "met"), (bo, ada, NA, 1.0, f"{CONFIRMED}1")])
     for token in docs[2][1:]:
         token.is_sent_start = False
     write_corpus(docs, tmp_path / "c.doccano.jsonl")
@@ -53,3 +55,4 @@ def test_a_mixed_corpus_survives_doccano_s_import_and_export(
     exported = read(said.splitlines()[-1])
     assert triples(exported) == triples(docs)
     assert [is_complete(doc) for doc in exported] == [True, False, True]
+    assert get_records(exported[0])[-1][2:] == (NA, 1.0, f"{CONFIRMED}1")
