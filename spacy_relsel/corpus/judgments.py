@@ -49,14 +49,17 @@ class _Name(NamedTuple):
 
 
 def row_key(row: Relation, sentences: Sentences) -> str:
+    sentence = sentences.around(row.head, row.tail)
+    edges = row.head.start_char, row.head.end_char, row.tail.start_char, row.tail.end_char
+    return pair_key(sentence.text, [edge - sentence.start_char for edge in edges])
+
+
+def pair_key(sentence: str, edges: Iterable[int]) -> str:
     """A name for a pair in its sentence, in any format and tokenisation.
 
     It is made of letters, as a spreadsheet takes "920:1:1" for a time and "007" for a number.
     """
-    sentence = sentences.around(row.head, row.tail)
-    text, shift = sentence.text, sentence.start_char
-    edges = row.head.start_char, row.head.end_char, row.tail.start_char, row.tail.end_char
-    content = letters(text), *(len(letters(text[: edge - shift])) for edge in edges)
+    content = letters(sentence), *(len(letters(sentence[:edge])) for edge in edges)
     digest = hashlib.sha256(repr(content).encode()).digest()
     return "".join(ascii_lowercase[byte % 26] for byte in digest[:KEY_LENGTH])
 
@@ -95,6 +98,13 @@ class Judgments:
             return self._by_row[row_id, label].correct
         by_id = self._named("id", _plain(row_id), label)
         return self._use([number for number in by_id if self._quotes(number, "")])
+
+    def on_pair(self, key: str) -> dict[str, bool]:
+        """The verdicts on labels that a pair's rows lack, by label. Call after `find_in`."""
+        numbers = [n for n in self._by_name.get(_Name("key", key), ()) if n not in self._used]
+        numbers = [number for number in numbers if self.verdicts[number].label]
+        self._used.update(numbers)
+        return {self.verdicts[n].label: self.verdicts[n].correct for n in numbers}
 
     @property
     def unused(self) -> list[Verdict]:

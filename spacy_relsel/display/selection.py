@@ -38,7 +38,7 @@ class Claim(NamedTuple):
     @property
     def decision(self) -> str:
         if not self.id:
-            return "missing"
+            return "missing" if self.score > 0.5 else "rejected"
         if self.score >= 0.5:
             return "kept"
         return "relabelled" if self.suggestion else "dropped"
@@ -54,13 +54,16 @@ def write_report(path: Path, corpus: str, run: TrainingRun, docs: Sequence[Doc])
         if rows := get_relations(doc):
             sentences = Sentences(doc)
             keys |= {(row.id, row.label): row_key(row, sentences) for row in rows}
-    claims = [each._replace(key=keys.get((each.id, each.label), "")) for each in find_claims(run)]
+    claims = [
+        each._replace(key=keys.get((each.id, each.label)) or each.passage.key)
+        for each in find_claims(run)
+    ]
     data = report_data(claims, run.summary(), run.episodes)
     write_page("selection.html", path, corpus=corpus, data=data)
 
 
 def find_claims(run: TrainingRun) -> Iterator[Claim]:
-    """The corpus's positive rows, and then the labels that it probably lacks."""
+    """The corpus's positive rows, and then the labels that it lacks and that were proposed."""
     assert run.trainer is not None
     data, selection = run.trainer.data, run.trainer.selection
     grounds = selection.grounds
@@ -88,8 +91,9 @@ def find_claims(run: TrainingRun) -> Iterator[Claim]:
                 verdict=float(data.verdicts[row]),
                 confirmed=bool(data.confirmed[pair]),
             )
-    for pair, label in np.argwhere(is_missing).tolist():
-        yield claim(pair, label, selection.targets[pair, label])
+    for pair, label in sorted({*map(tuple, np.argwhere(is_missing).tolist()), *data.proposed}):
+        verdict = float(data.proposed.get((pair, label), np.nan))
+        yield claim(pair, label, selection.targets[pair, label], verdict=verdict)
 
 
 def explain(claim: Claim, finding: Finding) -> str:

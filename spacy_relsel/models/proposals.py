@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..candidates import Pair
+from ..corpus.judgments import pair_key
 from ..relation import Mention, describe
 from ..sentences import Sentences
 
@@ -24,6 +25,12 @@ class Passage(NamedTuple):
     @property
     def names(self) -> tuple[str, str]:
         return self.text[self.head[0] : self.head[1]], self.text[self.tail[0] : self.tail[1]]
+
+    @property
+    def key(self) -> str:
+        """The name by which a person's verdict finds the pair."""
+        edges = (edge - self.start for edge in (*self.head[:2], *self.tail[:2]))
+        return pair_key(self.text[self.start : self.end], edges)
 
     def window(self, words: int) -> tuple[int, int]:
         """The characters from some words before the pair to as many after it."""

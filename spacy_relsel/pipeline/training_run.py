@@ -1,7 +1,7 @@
 """The state of a `relation_selector` in training, which is neither saved nor pickled."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -190,12 +190,14 @@ class TrainingRun:
             pair=np.array([pair for pair, _, _ in corpus.rows]),
             label=np.array([column[label] for _, label, _ in corpus.rows]),
             verdicts=self._verdicts(),
+            proposed=self._verdicts_on_missing(column),
             confirmed=np.array(corpus.confirmed),
             drawn=np.array([any(i.startswith(CONFIRMED) for i in ids) for *_, ids in corpus.rows]),
             facts=self.facts,
             classifier_weights=lambda: {n: w.clone() for n, w in self.classifier.weights.items()},
             rng=np.random.default_rng(np.random.randint(2**31)),
         )
+        self.judgments.report()
         reader = self.reader and replace(self.reader, cores=self.cores, scheduler=self.scheduler)
         witnesses = Witnesses(self.critics, reader, self.phrases)
         return Trainer(self.classifier, data, self.selector, witnesses, self.rare_label_share)
@@ -208,5 +210,14 @@ class TrainingRun:
             for row_id in ids:
                 if (verdict := self.judgments.get(row_id, label)) is not None:
                     verdicts[row] = verdict
-        self.judgments.report()
         return verdicts
+
+    def _verdicts_on_missing(self, column: Mapping[str, int]) -> dict[tuple[int, int], bool]:
+        if not any(verdict.key for verdict in self.judgments.unused):
+            return {}
+        return {
+            (pair, column[label]): is_right
+            for pair, passage in enumerate(self.corpus.passages)
+            for label, is_right in self.judgments.on_pair(passage.key).items()
+            if label in column
+        }

@@ -76,6 +76,8 @@ class TrainingSet:
     facts: np.ndarray | None  # [N, 3] ids of head, relation and tail, from a knowledge graph
     classifier_weights: Callable[[], Weights]  # a copy of the present ones
     rng: np.random.Generator
+    # People's verdicts on labels that the corpus lacks, by pair and label.
+    proposed: Mapping[tuple[int, int], bool] = field(default_factory=dict)
     # Reward, keep rate and entropy of each of the selector's episodes.
     log: list[dict[str, float]] = field(default_factory=list)
 
@@ -126,8 +128,8 @@ class TrainingSet:
         return Selection(self.given.astype("f"), self.taught.astype("f"), np.ones(len(self.pair)))
 
     def overrule(self, selection: Selection) -> Selection:
-        """The selection, with each confirmed pair as its person labelled it or later judged it."""
-        if not self.confirmed.any():
+        """The selection, with each pair as a person labelled it in a round or later judged it."""
+        if not (self.confirmed.any() or self.proposed):
             return selection
         targets, weights, scores = (each.copy() for each in selection[:3])
         rows = self.confirmed[self.pair]
@@ -135,6 +137,8 @@ class TrainingSet:
         targets[self.confirmed] = 0
         targets[self.pair[rows], self.label[rows]] = scores[rows]
         weights[self.confirmed & self.taught] = 1
+        for (pair, label), is_right in self.proposed.items():
+            targets[pair, label], weights[pair] = is_right, max(weights[pair], is_right)
         return selection._replace(targets=targets, weights=weights, scores=scores)
 
     def skipping(self, scores: np.ndarray) -> Selection:

@@ -98,6 +98,17 @@ def test_the_page_opens_on_the_labels_and_finds_any_row(report):
     assert report.locator(".decision").all_inner_texts() == ["unchecked"]
 
 
+def test_a_missing_label_takes_a_verdict(report):
+    report.click("#kinds [value=Missing]")
+    report.keyboard.press("y")
+    assert "agree on 1 of 1" in report.inner_text("#labels")
+    with report.expect_download() as download:
+        report.keyboard.press("s")
+    path = download.value.path()
+    judgments = read_judgments([path.rename(path.with_suffix(".jsonl"))])
+    assert judgments.on_pair(CLAIMS[-2].passage.key) == {"founder": True}
+
+
 def test_verdicts_by_keyboard_outlast_a_reload_and_are_read_as_judgments(report):
     for key in "nyyuk":
         report.keyboard.press(key)

@@ -7,11 +7,13 @@ import subprocess
 import pytest
 import srsly
 
-from spacy_relsel import get_relations, read_corpus, write_corpus
-from spacy_relsel.corpus.judgments import read_judgments
+from spacy_relsel import Relation, get_relations, read_corpus, write_corpus
+from spacy_relsel.corpus.judgments import read_judgments, row_key
 from spacy_relsel.corpus.tables import write_table
 from spacy_relsel.pipeline.training_run import TrainingRun
 from spacy_relsel.relation import get_records, set_records
+from spacy_relsel.selection.default import DefaultSelector
+from spacy_relsel.sentences import Sentences
 
 BRIEF = "--set", "training.max_epochs=2", "--reader", "none"
 
@@ -125,3 +127,26 @@ def test_what_the_selector_finds_missing_is_written_as_a_corpus(
         "founder",
         "Acmex",
     )
+
+
+def test_verdicts_on_missing_labels_overrule_the_selector(relsel, world, tmp_path, monkeypatch):
+    def eager(data, witnesses):
+        selection = data.as_given()
+        all_founders = selection.targets.copy()
+        all_founders[:, data.labels.index("founder")] = 1
+        yield selection._replace(targets=all_founders)
+
+    docs = [world.doc(f"so {name} met Acmex.", None) for name in ("Ada", "Bea")]
+    write_corpus([*world.corpus(40), *docs], tmp_path / "c.spacy")
+    ada, bea = (row_key(Relation(*doc.ents, ""), Sentences(doc)) for doc in docs)
+    verdicts = [(ada, "adviser", True), (bea, "founder", False)]
+    write_table(tmp_path / "v.csv", ["key", "label", "correct"], verdicts)
+    monkeypatch.setattr(DefaultSelector, "__call__", staticmethod(eager))
+    for given in ["--judgments", tmp_path / "v.csv"], []:  # The folder remembers them.
+        relsel("clean", tmp_path / "c.spacy", "-o", tmp_path / "out", *given, *BRIEF)
+        missing = {(row["head"], row["relation"]) for row in table(tmp_path / "out/missing.csv")}
+        assert missing & {("Ada", "adviser"), ("Ada", "founder"), ("Bea", "founder")} == {
+            ("Ada", "adviser"),
+            ("Ada", "founder"),
+        }
+        assert '"founder","rejected"' in (tmp_path / "out/report.html").read_text()

@@ -52,7 +52,7 @@ function setVerdict(row, verdict) {
 
 function judge(at, correct) {
   const row = listed[at];
-  if (!row?.id) return;
+  if (!row) return;
   undoable.push([row, verdicts.get(keyOf(row))]);
   setVerdict(row, [correct, row.earlier]);
   moveTo(at + 1);
@@ -104,7 +104,7 @@ function sentence({text, places}) {
 }
 
 function drawRow(row, at) {
-  const [head, tail] = names(row), hasScore = !["unchecked", "missing"].includes(row.decision);
+  const [head, tail] = names(row), hasScore = !["unchecked", "missing", "rejected"].includes(row.decision);
   const reason = row.reason.replace(/\{(head|tail)\}/g, (_, end) => end === "head" ? head : tail);
   const button = (title, correct) => make("button", {
     ariaPressed: String(verdictOn(row) === correct), tabIndex: -1, onclick: event => { event.stopPropagation(); judge(at, correct); }}, title);
@@ -114,7 +114,7 @@ function drawRow(row, at) {
       make("p", {}, `${head} `, make("b", {}, row.label), ` ${tail}`, row.suggestion ? `, rather ${row.suggestion}` : ""),
       make("p", {className: "sentence"}, ...sentence(row)),
       make("p", {className: "reason muted"}, reason)),
-    make("div", {}, ...row.id ? [button("Yes", true), " ", button("No", false)] : []));
+    make("div", {}, button("Yes", true), " ", button("No", false)));
 }
 
 function drawMore() {
@@ -156,7 +156,7 @@ function showCounts() {
   for (const label of data.labels) {
     // A row that was judged before the run is decided by its verdict, and so tests nothing.
     const own = judged.filter(row => row.label === label.name && row.earlier === null);
-    const agreed = own.filter(row => verdictOn(row) === KINDS.Kept(row)).length;
+    const agreed = own.filter(row => verdictOn(row) === (KINDS.Kept(row) || KINDS.Missing(row))).length;
     label.cell.textContent = own.length ? `agree on ${count(agreed)} of ${count(own.length)}` : "";
   }
 }
