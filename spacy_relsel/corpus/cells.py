@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 from ..errors import InputError
@@ -16,6 +17,8 @@ from .entries import Entry, is_missing
 
 BINARY_TABLES = (".xlsx", ".xls", ".ods", ".numbers", ".parquet")
 MAX_SHEET_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's limits; the second in characters
+
+_limit_in_use = Lock()
 
 
 class BadQuotes(InputError):
@@ -109,11 +112,12 @@ def _text_rows(path: Path, separator: str, quoting: Any) -> Iterator[Entry]:
 
 def _next_row(reader: Iterator[list[str]]) -> list[str] | None:
     """The csv module has one limit on a cell for the whole process, so it is put back at once."""
-    usual = csv.field_size_limit(MAX_LINE)
-    try:
-        return next(reader, None)
-    finally:
-        csv.field_size_limit(usual)
+    with _limit_in_use:
+        usual = csv.field_size_limit(MAX_LINE)
+        try:
+            return next(reader, None)
+        finally:
+            csv.field_size_limit(usual)
 
 
 def _parquet_rows(path: Path) -> Iterator[Entry]:

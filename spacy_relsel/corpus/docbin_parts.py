@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from itertools import islice
+from threading import RLock
 from typing import IO, Any
 
 import numpy as np
@@ -26,6 +27,8 @@ _LISTS = ("cats", "flags", "span_groups", "user_data")  # with an item for each 
 _BIN_8, _BIN_16, _BIN_32 = 0xC4, 0xC5, 0xC6  # msgpack's marks for bytes, before their length
 _LENGTH_BYTES = {_BIN_8: 1, _BIN_16: 2, _BIN_32: 4}
 _BLOCK = 1 << 16
+
+_registries_in_use = RLock()
 
 
 def write_parts(file: IO[bytes], parts: Iterable[DocBin]) -> None:
@@ -82,15 +85,16 @@ def read_parts(file: IO[bytes], limit: int) -> Iterator[DocBin]:
 def known_plugins() -> Iterator[None]:
     """Keep srsly from searching all installed packages for each doc, which is most of its time."""
     registries = msgpack_encoders, msgpack_decoders
-    before = [registry.entry_points for registry in registries]
-    for registry in registries:
-        _register_plugins(registry)
-        registry.entry_points = False
-    try:
-        yield
-    finally:
-        for registry, searched in zip(registries, before, strict=True):
-            registry.entry_points = searched
+    with _registries_in_use:
+        before = [registry.entry_points for registry in registries]
+        for registry in registries:
+            _register_plugins(registry)
+            registry.entry_points = False
+        try:
+            yield
+        finally:
+            for registry, searched in zip(registries, before, strict=True):
+                registry.entry_points = searched
 
 
 @cache
