@@ -31,10 +31,10 @@ def unless_none(model: str) -> str | None:
     return None if model.lower() == "none" else model
 
 
-def print_table(header: list[str], rows: list[list[str]], words: Collection[int] = ()) -> None:
-    """The first column and those of `words` are aligned left, and the figures right."""
+def print_table(header: list[str], rows: list[list[str]], left: Collection[str] = ()) -> None:
+    """The first column and those named in `left` are aligned left, and the figures right."""
     from wasabi import table
 
     if rows:
-        aligns: list = ["l" if i == 0 or i in words else "r" for i in range(len(header))]
+        aligns: list = ["l", *("l" if name in left else "r" for name in header[1:])]
         typer.echo(table(rows, header=header, divider=True, aligns=aligns, max_col=80))

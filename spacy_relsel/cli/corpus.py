@@ -141,7 +141,7 @@ def _print_tally(tally: "Tally") -> None:
         return ", ".join(sorted(map(" -> ".join, tally.argument_types.get(label, ()))))
 
     rows = [[label, f"{n:,}", types(label)] for label, n in tally.rows.most_common()]
-    print_table(["Label", "Rows", "Types"], rows, words=[2])
+    print_table(["Label", "Rows", "Types"], rows, left=["Types"])
     for label, reason in tally.why_not.items():
         typer.echo(f"{label} has no row: {reason}.")
     for kind in sorted(set(tally.lookalikes.values())):
@@ -191,13 +191,11 @@ def _print_contents(report: "Report") -> None:
             f"largest {largest:,} ({head}, {label}, {tail})"
         )
     bags = Counter(label for _, _, label in report.bags)
-    print_table(
-        ["Label", "Rows", "Bags"],
-        [
-            [name, f"{n:,}", f"{bags[name]:,}" if name != NA else ""]
-            for name, n in report.labels.most_common()
-        ],
-    )
+    rows = [
+        [name, f"{n:,}", f"{bags[name]:,}" if name != NA else ""]
+        for name, n in report.labels.most_common()
+    ]
+    print_table(["Label", "Rows", "Bags"], rows)
 
 
 def _print_problems(report: "Report") -> None:

@@ -166,7 +166,8 @@ def _overrides(
     settings: list[str] | None, seed: int, lang: str, reader: str, **paths: Any
 ) -> dict[str, Any]:
     overrides: dict[str, Any] = {"system.seed": seed, "nlp.lang": lang}
-    overrides |= {} if reader == "auto" else {"reader": unless_none(reader)}
+    if reader != "auto":
+        overrides["reader"] = unless_none(reader)
     for name, path in paths.items():
         if path:
             overrides[f"paths.{name}"] = [*map(str, path)] if isinstance(path, list) else str(path)
@@ -183,20 +184,13 @@ def _overrides(
 
 def _print_labels(summaries: Sequence["LabelSummary"]) -> None:
     """What the selector did with each label, and how the reader was asked."""
-    rows = [
-        [
-            label,
-            f"{n:,}",
-            f"{kept:,}",
-            f"{added:,}",
-            f"{found.trust:.0%}",
-            " / ".join(found.phrases),
-        ]
-        for label, n, kept, added, _, found in summaries
-    ]
-    asked = any(each.finding.phrases for each in summaries)
-    header = ["Label", "Rows", "Kept", "Added", *["Trust", "The reader's phrase"] * asked]
-    print_table(header, [row[: len(header)] for row in rows], words=[5])
+    header = ["Label", "Rows", "Kept", "Added"]
+    rows = [[s.label, f"{s.rows:,}", f"{s.kept:,}", f"{s.added:,}"] for s in summaries]
+    if any(each.finding.phrases for each in summaries):
+        header += ["Trust", "The reader's phrase"]
+        for row, each in zip(rows, summaries, strict=True):
+            row += [f"{each.finding.trust:.0%}", " / ".join(each.finding.phrases)]
+    print_table(header, rows, left=["The reader's phrase"])
     if unjudged := [each.label for each in summaries if not each.finding.judged]:
         typer.echo(
             f"Kept whole, as they look clean or nothing tells their wrong rows from the right "
