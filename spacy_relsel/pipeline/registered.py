@@ -1,11 +1,11 @@
 """The functions that a config can name. Like the factories, they import when they are called."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from functools import partial
 from itertools import count
 
 from spacy.util import registry
-from thinc.api import Model
+from thinc.api import Model, Optimizer
 
 
 @registry.architectures("spacy_relsel.RelationCNN.v1")
@@ -110,6 +110,13 @@ def make_batcher(size: int) -> Callable:
     from .feeding import batch_by_pairs
 
     return partial(batch_by_pairs, size=size)
+
+
+@registry.optimizers("spacy_relsel.FusedAdam.v1")
+def make_fused_adam(learn_rate: float | Generator) -> Optimizer:
+    from ..models.adam import FusedAdam
+
+    return FusedAdam(learn_rate)
 
 
 @registry.schedules("spacy_relsel.slowdown.v1")
