@@ -15,8 +15,8 @@ from spacy_relsel.models.reader import ENGLISH, MAX_TOKENS, Question, Reader, lo
 
 from .timing import empty_cache, race, rate, show
 
-QUESTIONS = {torch.bfloat16: 256, torch.float32: 96}
-PEER_BATCH = {torch.bfloat16: 8, torch.float32: 8}  # the quickest of 1, 4, 8, 16 and 32
+QUESTIONS = {torch.bfloat16: 256, torch.float32: 64}
+PEER_BATCH = 8  # None of 4, 16 and 32 is clearly quicker.
 
 
 def compare(data: Path, scratch: Path) -> None:
@@ -27,7 +27,9 @@ def compare(data: Path, scratch: Path) -> None:
 
 
 def compare_in(dtype: torch.dtype, questions: list[Question]) -> None:
-    pipeline = transformers.pipeline("text-classification", pretrained.fetch(ENGLISH), dtype=dtype)
+    pipeline = transformers.pipeline(
+        "text-classification", str(pretrained.fetch(ENGLISH)), dtype=dtype
+    )
     pairs = [{"text": sentence, "text_pair": claim} for sentence, claim in questions]
     says_yes = {}
 
@@ -36,9 +38,7 @@ def compare_in(dtype: torch.dtype, questions: list[Question]) -> None:
             says_yes["ours"] = Reader(ENGLISH).ask(questions) > 0
 
     def peer() -> None:
-        found = pipeline(
-            pairs, batch_size=PEER_BATCH[dtype], truncation=True, max_length=MAX_TOKENS
-        )
+        found = pipeline(pairs, batch_size=PEER_BATCH, truncation=True, max_length=MAX_TOKENS)
         says_yes["peer"] = np.array([each["label"] == "entailment" for each in found])
 
     load_model(ENGLISH)

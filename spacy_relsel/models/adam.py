@@ -1,10 +1,8 @@
 """Adam for spaCy's training loop, at the speed of torch's."""
 
-from collections.abc import Generator
-
 import torch
 from thinc.api import Optimizer, xp2torch
-from thinc.types import FloatsXd
+from thinc.types import FloatsXd, Generator
 from torch.optim.adam import adam
 
 from ..threads import one_thread
@@ -23,13 +21,15 @@ class FusedAdam(Optimizer):
         self, key: tuple[int, str], weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
     ) -> tuple[FloatsXd, FloatsXd]:
         if key not in self.mom1:
-            self.mom1[key], self.mom2[key] = 0 * weights, 0 * weights
+            self.mom1[key], self.mom2[key] = 0 * gradient, 0 * gradient
         steps_before = torch.tensor(float(self.nr_update[key]))
         self.nr_update[key] += 1
-        arrays = weights, gradient, self.mom1[key], self.mom2[key]
         with one_thread():
             adam(
-                *([xp2torch(array)] for array in arrays),
+                params=[xp2torch(weights)],
+                grads=[xp2torch(gradient)],
+                exp_avgs=[xp2torch(self.mom1[key])],
+                exp_avg_sqs=[xp2torch(self.mom2[key])],
                 max_exp_avg_sqs=[],
                 state_steps=[steps_before],
                 lr=self.learn_rate * lr_scale,

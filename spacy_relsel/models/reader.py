@@ -5,7 +5,7 @@ The premise is the sentence, and the hypothesis a label's phrase with the two me
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -132,7 +132,7 @@ def entailment(name: str, questions: Sequence[Question], cores: int | None = Non
             others = torch.cat([logits[:, :yes], logits[:, yes + 1 :]], dim=1)
             log_odds[batch] = (logits[:, yes] - others.logsumexp(dim=1)).tolist()
 
-    with model_in_use:
+    with model_in_use, _ending_on_first_token(model):
         encoded = tokenizer(premises, hypotheses, truncation=True, max_length=MAX_TOKENS)
         lengths = list(map(len, encoded["input_ids"]))
         order = sorted(range(len(questions)), key=lengths.__getitem__)
@@ -159,6 +159,16 @@ def _entailment_class(name: str, model: Any) -> int:
         if meaning.lower().startswith("entail"):
             return int(number)
     raise InputError(f"{name}: is not an entailment model, such as {ENGLISH}.")
+
+
+def _ending_on_first_token(model: Any) -> AbstractContextManager:
+    """Let DeBERTa's last layer finish only the token from which the answer is read."""
+    if model.config.model_type != "deberta-v2":
+        return nullcontext()
+    after_attention = model.base_model.encoder.layer[-1].attention.output
+    return after_attention.register_forward_pre_hook(
+        lambda _, inputs: tuple(states[:, :1] for states in inputs)
+    )
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """The functions that a config can name. Like the factories, they import when they are called."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import count
 
 from spacy.util import registry
 from thinc.api import Model, Optimizer
+from thinc.types import Generator
 
 
 @registry.architectures("spacy_relsel.RelationCNN.v1")
