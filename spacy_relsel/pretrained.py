@@ -17,6 +17,7 @@ from .errors import InputError
 from .threads import all_threads
 
 AUTO = "auto"  # the model that suits the language
+PADDING = 4  # tokens; torch keeps a compiled kernel for each shape of batch that it has seen
 FILES = ["config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt", "*.model"]
 
 logger = logging.getLogger("spacy_relsel")

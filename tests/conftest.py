@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from spacy_relsel import Relation, read_corpus, set_relations, write_corpus
 from spacy_relsel.cli import app
+from spacy_relsel.models.reader import SMALL_ENGLISH
 from spacy_relsel.pipeline.training import train
 
 VERBS = {"founded": "founder", "started": "founder", "advises": "adviser", "counsels": "adviser"}
@@ -104,7 +105,7 @@ def known_sentence(corpus_files):
 @pytest.fixture(scope="session")
 def small_reader():
     """For the tests that aren't about the default one."""
-    return "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+    return SMALL_ENGLISH
 
 
 @pytest.fixture

@@ -9,15 +9,16 @@ from spacy.util import registry
 from spacy_relsel.models.reader import QUESTIONS
 from spacy_relsel.selection.data import Selection, Selector, TrainingSet, Witnesses
 from spacy_relsel.selection.default import DefaultSelector
+from spacy_relsel.selection.inquiry import Inquiry
 
 
 class NoPolicy(DefaultSelector):
     """Asks at random, and thresholds the evidence."""
 
-    def wish_to_ask(self, data: TrainingSet, labels: np.ndarray, *_: Any) -> np.ndarray:
-        return data.rng.random(len(labels))
+    def wish_to_ask(self, inquiry: Inquiry, *_: Any) -> np.ndarray:
+        return inquiry.data.rng.random(len(inquiry.answers))
 
-    def decide(self, claims: Any, evidence: np.ndarray, *_: Any) -> tuple[np.ndarray, dict]:
+    def decide(self, inquiry: Inquiry, evidence: np.ndarray, *_: Any) -> tuple[np.ndarray, dict]:
         return evidence, {}
 
 

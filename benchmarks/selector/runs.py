@@ -56,7 +56,7 @@ def reader_alone(corpus: Corpus, seed: int) -> Figures:
     nlp = spacy.blank("en")
     phrases = {label: guess_phrases(label, "en")[0] for label in by_label}
     types = {label: [list(counts.most_common(1)[0][0])] for label, counts in by_label.items()}
-    nlp.add_pipe(READER, config={"phrases": phrases, "label_types": types, "threshold": 0.9})
+    nlp.add_pipe(READER, config={"phrases": phrases, "label_types": types})
     return scores(nlp, corpus)
 
 

@@ -1,23 +1,34 @@
 """One list of names from what a recogniser has marked and what a table lists."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from .ner import Found
 from .references import TITLES
 from .types import usual_name
 
+_SLIP = re.compile(r"[a-z]?\W*")
+
 
 def as_spans(doc: Doc, found: Iterable[Found]) -> list[Span]:
     spans = (doc.char_span(*name, alignment_mode="expand") for name in found)
-    return [span for span in spans if span is not None and could_be_name(span)]
+    return [name for span in spans if span is not None and could_be_name(name := trimmed(span))]
+
+
+def trimmed(span: Span) -> Span:
+    """Without the "of" or "and" at which a recogniser broke off."""
+    end = span.end
+    while end > span.start and _is_function_word(span.doc[end - 1]):
+        end -= 1
+    return Span(span.doc, span.start, end, span.label)
 
 
 def could_be_name(span: Span) -> bool:
-    """False for a recogniser's slips, such as "of the", "Ms." or a bracket."""
-    words = (token for token in span if not token.is_punct)
-    return any(not (w.is_stop and w.is_lower or w.lower_.rstrip(".") in TITLES) for w in words)
+    """False for a recogniser's slips, such as "of the", "Ms.", an initial or a bracket."""
+    words = (token.lower_.rstrip(".") for token in span if not _is_function_word(token))
+    return any(word not in TITLES and not _SLIP.fullmatch(word) for word in words)
 
 
 def merge(
@@ -43,3 +54,7 @@ def merge(
             taken.update(range(span.start, span.end))
             merged.append(span)
     return sorted(merged, key=lambda span: span.start)
+
+
+def _is_function_word(token: Token) -> bool:
+    return token.is_stop and token.is_lower

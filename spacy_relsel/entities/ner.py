@@ -42,7 +42,11 @@ def recognise(name: str, texts: Sequence[str]) -> list[list[Found]]:
     tags: dict[int, list[int]] = {}  # by window
 
     def tag(batch: Sequence[int]) -> None:
-        padded = tokenizer.pad({"input_ids": [ids[i] for i in batch]}, return_tensors="pt")
+        padded = tokenizer.pad(
+            {"input_ids": [ids[i] for i in batch]},
+            pad_to_multiple_of=pretrained.PADDING,
+            return_tensors="pt",
+        )
         with torch.inference_mode():
             best = model(**padded.to(model.device)).logits.argmax(dim=2).tolist()
         tags.update(zip(batch, best, strict=True))

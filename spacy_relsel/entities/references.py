@@ -134,11 +134,13 @@ class _Story:
         return self._topic if self._topic in fitting else next(reversed(fitting), None)
 
     def _opens_a_clause(self, name: Span) -> bool:
-        """As in "Born in Rome, Ada ...", but not in "... with Ada" or "His mother, Ada, ..."."""
-        before = name.doc[int(self._sentence_start[name.start]) : name.start]
-        if len(before) and before[0].lower_ in POSSESSIVES:
-            return False
-        return not len(before) or not (before[-1].is_lower and before[-1].is_stop)
+        """As in "Born in Rome, Ada ...", but not in "... with Dr. Ada" or "His mother, Ada"."""
+        tokens = name.doc[int(self._sentence_start[name.start]) : name.start]
+        before = [token for token in tokens if token.lower_.rstrip(".") not in (*TITLES, "")]
+        if not before:
+            return True
+        is_object = before[-1].is_lower and before[-1].is_stop
+        return not is_object and before[0].lower_ not in POSSESSIVES
 
     def _note(self, person: Person, token: Token, *, is_subject: bool) -> None:
         """The first person of a sentence becomes the topic, if she is its subject."""

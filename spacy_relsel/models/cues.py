@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.util import get_lang_class
 
-from .cnn.encoding import word_keys
-from .cnn.pairs import Pairs
+from .cnn.pairs import NORM_KEY, Pairs
 from .phrases import content_words, name_words
 from .word_vectors import WordVectors
 
@@ -17,10 +16,7 @@ class Cues:
     def __init__(self, tokens: Pairs, words: WordVectors, lang: str) -> None:
         self._words, self._stop_words = words.words, get_lang_class(lang).Defaults.stop_words
         self._vectors = words.vectors / np.linalg.norm(words.vectors, axis=1, keepdims=True)
-        keys, norms = word_keys(words.words), tokens.keys[:, 0]
-        order = keys.argsort()
-        self._word_of = order[keys.searchsorted(norms, sorter=order).clip(max=len(keys) - 1)]
-        self._has_vector = keys[self._word_of] == norms
+        self._word_of, self._has_vector = words.rows_of(tokens.keys[:, NORM_KEY])
         self._windows = (tokens.places[:, :2] + [0, 1]).ravel()
 
     def __call__(self, label: str, phrases: Sequence[str]) -> np.ndarray:

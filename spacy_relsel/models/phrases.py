@@ -47,9 +47,10 @@ def guess_phrases(label: str, lang: str) -> list[str]:
     if lang == "en":
         two_roles = re.fullmatch(r"[A-Z][a-z]+-[A-Z][a-z]+", label)
         clauses = _of_two_roles(*words) if two_roles else _english(words)
+        clauses = [*_with_kind_of_head(label, clauses[0]), *clauses]
     else:
         clauses = _german(words) if lang == "de" else _in_any_language(" ".join(words))
-    phrases = [f"{clause}." for clause in clauses]
+    phrases = [f"{clause[0].upper()}{clause[1:]}." for clause in clauses]
     return list(dict.fromkeys([*phrases, *map(turned, phrases)]))
 
 
@@ -119,6 +120,15 @@ def _english(words: list[str]) -> list[str]:
     if len(words) > 1 or singular != name or last.endswith("y"):
         return as_noun
     return [*as_noun, f"{{head}} {name}s {{tail}}"]
+
+
+def _with_kind_of_head(label: str, clause: str) -> list[str]:
+    """A name such as /sports/sports_team/location also says what its head is."""
+    if label.count("/") < 3 or not (kind := name_words(label.rsplit("/", 1)[0])):
+        return []
+    if kind[-1] == "person" or kind[-1] in name_words(label):  # which adds nothing
+        return []
+    return [clause.replace("{head}", f"the {' '.join(kind)} {{head}}")]
 
 
 def _of_two_roles(head: str, tail: str) -> list[str]:

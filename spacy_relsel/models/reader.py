@@ -28,11 +28,15 @@ from .phrases import fill
 from .proposals import Passage
 from .word_vectors import WordVectors
 
-ENGLISH = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+ENGLISH = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
+SMALL_ENGLISH = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
 MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
-ENGLISH_WORK = 12 * 384**2  # layers times width squared, to which the time of a token is related
-BFLOAT16_SPEED = 4
-QUESTIONS = 16_000  # to the English default, which two cores answer in under five minutes
+ENGLISH_WORK = 12 * 768**2  # layers times width squared, to which the time of a token is related
+SMALL_SIZE, BFLOAT16_SPEED = 1 / 4, 4
+QUESTIONS = 10_000  # to the English default, which two cores answer in five minutes in float32
+
+YES = 2.0  # log-odds from which an answer is a yes, where nothing else speaks for the claim
+WEIGHT = 0.6  # of its log-odds as evidence, since they are too sure
 
 CONTEXT = 8  # words of the sentence before and after the pair
 MAX_GAP = 50  # words between the mentions; the middle of a longer stretch is left out
@@ -59,12 +63,16 @@ class Reader:
             return model
         return ENGLISH if lang == "en" else MULTILINGUAL
 
-    def cost(self) -> float:
-        """About how long a question takes, in those of the English default."""
+    def size(self) -> float:
+        """The work of a question, in those of the English default."""
         config: Any = srsly.read_json(pretrained.fetch(self.model) / "config.json")
         layers, width = config.get("num_hidden_layers", 12), config.get("hidden_size", 768)
+        return layers * width**2 / ENGLISH_WORK
+
+    def cost(self) -> float:
+        """About how long a question takes here, in those of `SMALL_ENGLISH` in float32."""
         speed = BFLOAT16_SPEED if pretrained.quickest_dtype() == torch.bfloat16 else 1
-        return layers * width**2 / ENGLISH_WORK / speed
+        return self.size() / SMALL_SIZE / speed
 
     def read(self, passages: Sequence[Passage], phrases: Sequence[Sequence[str]]) -> np.ndarray:
         """For each passage, the log-odds that it states the likeliest of its phrases."""
@@ -127,7 +135,9 @@ def entailment(name: str, questions: Sequence[Question], cores: int | None = Non
     def answer(batch: Sequence[int]) -> None:
         features = {key: [values[i] for i in batch] for key, values in encoded.items()}
         with torch.inference_mode():
-            padded = tokenizer.pad(features, return_tensors="pt").to(model.device)
+            padded = tokenizer.pad(
+                features, pad_to_multiple_of=pretrained.PADDING, return_tensors="pt"
+            ).to(model.device)
             logits = model(**padded).logits.float()
             others = torch.cat([logits[:, :yes], logits[:, yes + 1 :]], dim=1)
             log_odds[batch] = (logits[:, yes] - others.logsumexp(dim=1)).tolist()

@@ -13,7 +13,7 @@ from thinc.api import noop
 from ..errors import InputError, check_format
 from ..models.phrases import by_label, check_phrases
 from ..models.proposals import Proposal
-from ..models.reader import Reader
+from ..models.reader import WEIGHT, YES, Reader
 from ..relation import (
     NA,
     Record,
@@ -27,8 +27,9 @@ from ..selection.data import Finding
 from .base import SHORTLIST, RelationPipe, Scored
 
 FORMAT = 1
-LEEWAY = 5.0  # log-odds up to which an earlier pipe's opinion counts, if the reader has no trust
-LEAST_DOUBT = 3.0  # and those that even a fully trusted yes must overcome
+# The log-odds within which an earlier pipe's opinion counts if the reader is fully trusted, and
+# how much wider that range is if it isn't at all.
+LOWEST_OPINION, HIGHEST_OPINION, LEEWAY = -2.0, 1.0, 5.0
 
 
 class RelationReader(RelationPipe):
@@ -138,9 +139,9 @@ def _combine(probabilities: np.ndarray, answers: np.ndarray, trust: float) -> np
     A yes counts for less than a no where trust isn't full, since a poor reader is a lenient one.
     """
     leeway = LEEWAY * (1 - trust)
-    opinions = logit(probabilities).clip(-LEAST_DOUBT - leeway, leeway)
-    persuades = (answers > 0) & (opinions < 0)
-    return expit(opinions + np.where(persuades, trust**2, trust) * answers)
+    opinions = logit(probabilities).clip(LOWEST_OPINION - leeway, HIGHEST_OPINION + leeway)
+    persuades = (answers > YES) & (opinions < 0)
+    return expit(opinions + np.where(persuades, trust**2, trust) * WEIGHT * (answers - YES))
 
 
 def _as_scores(

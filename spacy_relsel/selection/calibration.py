@@ -9,6 +9,7 @@ from .wording import choose_phrases
 
 MIN_SAMPLE, MAX_SAMPLE = 9, 60  # of a label's likeliest rows, and as many pairs without it
 MIN_NA = 100  # pairs of a label's types that are known to lack it, to compare its rows with
+ENOUGH_ROWS = 10  # to show that a phrase means what its label does
 LIKELIEST = 0.1  # the share of a label's rows from which the former are drawn
 QUESTIONS_FOR_A_PASSAGE = 5  # about, while its phrase is chosen
 FALSE_ALARMS = 0.3  # the bar is raised until the reader says yes to no more of the latter
@@ -30,7 +31,8 @@ def calibrate(
         likeliest = _likeliest_rows(data, claims, label, size)
         stating = [data.passages[pair] for pair in claims.pair[likeliest]]
         others = [data.passages[pair] for pair in _plain_pairs(data, claims, label, size)]
-        if (data.fits[:, label] & data.known & ~data.given[:, label]).sum() < MIN_NA:
+        lacking = data.fits[:, label] & ~data.given[:, label]
+        if (lacking & data.known).sum() < MIN_NA:
             others = []  # Unknown pairs may all state the label.
         if not stating:
             findings.append(Finding())
@@ -40,7 +42,9 @@ def calibrate(
         phrases = phrases or choose_phrases(name, data.lang, stating, others, reader)
         others = others or list(map(_names_alone, stating))
         yes, no = (reader.read(each, [phrases] * len(each)) for each in (stating, others))
-        findings.append(Finding(phrases, *trust_and_bar(yes, no, claims.critics[likeliest].mean())))
+        trust, bar = trust_and_bar(yes, no, claims.critics[likeliest].mean())
+        trust *= min(rows_of[label] / ENOUGH_ROWS, 1)
+        findings.append(Finding(phrases, round(float(trust), 2), round(bar, 2)))
     return findings, asked
 
 
@@ -55,7 +59,7 @@ def trust_and_bar(
     high = np.quantile(on_likeliest, np.interp(purity, [0, 1], [0.9, 0.4]))
     bar = max(float(np.quantile(on_others, 1 - FALSE_ALARMS)), 0.0)
     trust = np.interp(high - np.median(on_others), [NO_TRUST, FULL_TRUST], [0, 1])
-    return round(float(trust * (high > bar)), 2), round(bar, 2)
+    return float(trust * (high > bar)), bar
 
 
 def _likeliest_rows(data: TrainingSet, claims: Claims, label: int, size: int) -> np.ndarray:

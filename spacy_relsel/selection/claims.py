@@ -10,7 +10,7 @@ from ..models.phrases import Phrases
 from .data import TrainingSet
 
 # A label's claims: its rows and, of the other pairs of its types, the most promising so many.
-OTHER_PAIRS, OTHERS_FOR_A_ROW = 6000, 2
+OTHER_PAIRS, OTHERS_FOR_A_ROW = 30_000, 2
 
 
 class Claims(NamedTuple):
@@ -22,6 +22,7 @@ class Claims(NamedTuple):
     known: np.ndarray  # False where the corpus says nothing about the pair
     critics: np.ndarray  # their probability that the corpus has this label here
     cue: np.ndarray  # how like the label's words the sentence's nearest word is, from 0 to 1
+    distance: np.ndarray  # the logarithm of the tokens between the mentions, less its mean
 
     @staticmethod
     def gather(data: TrainingSet, critics: np.ndarray, phrases: Phrases) -> "Claims":
@@ -41,7 +42,9 @@ class Claims(NamedTuple):
         pair, label_of = np.concatenate(pairs), np.concatenate(labels)
         cue = np.concatenate([row_cues, *other_cues])
         given, known = data.given[pair, label_of], data.known[pair]
-        return Claims(pair, label_of, given, known, critics[pair, label_of], cue)
+        log_gaps = np.log1p(data.tokens.gaps())
+        distance = log_gaps[pair] - log_gaps[data.pair].mean()
+        return Claims(pair, label_of, given, known, critics[pair, label_of], cue, distance)
 
 
 def promise(critics: np.ndarray, cue: np.ndarray) -> np.ndarray:

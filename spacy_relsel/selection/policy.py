@@ -32,9 +32,10 @@ class Policy:
     """
 
     def __init__(self, n_features: int, n_labels: int) -> None:
-        """At first, it keeps what the state's first feature favours, and asks where that is 0."""
+        """At first, it takes the state's first feature for the evidence, and the second for what
+        an answer may be worth."""
         self.shared = torch.zeros(n_features, 3)
-        self.shared[0, KEEP], self.shared[0, ASK] = 1.0, 0.5
+        self.shared[0, KEEP], self.shared[0, ASK], self.shared[1, ASK] = 1.0, 0.5, 1.0
         self.by_label = torch.zeros(n_labels, n_features, 3)
 
     def log_chances(self, states: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -24,14 +24,14 @@ from ..models.cnn.classifier import CNNClassifier
 from ..models.cues import CUE_WEIGHT, Cues
 from ..models.phrases import read_phrases
 from ..models.proposals import Passage, Proposal
-from ..models.reader import QUESTIONS, Reader
+from ..models.reader import QUESTIONS, YES, Reader
 from ..pretrained import AUTO
 from ..relation import NA, Record, get_mentions, get_records, set_records
 
 TYPES_TRIED, PAIRS_FOR_A_TYPE = 12, 16  # to find out which types a label takes
 FITTING = 0.6  # how often the reader says yes to those, beside the best types
 AT_RANDOM = 0.2  # share of the questions that go to any pair of those types
-YES, NO = 2.0, -1.0  # the reader's log-odds; between the two, a pair stays unknown
+NO = -1.0  # the reader's log-odds; between this and a yes, a pair stays unknown
 WRONG_TYPES, NOT_ASKED = -np.inf, np.nan  # in the place of an answer
 
 
@@ -59,7 +59,7 @@ def label_by_reading(
     """Ask about the pairs that most probably state each phrase. Those not asked stay unknown."""
     format, wordings = output_format(output, format), read_phrases(phrases)
     asked = Reader(Reader.name_for(lang, reader), scheduler=scheduler)
-    budget = int(questions / asked.cost()) // sum(map(len, wordings.values()))
+    budget = int(questions / asked.size()) // sum(map(len, wordings.values()))
     tally = Tally()
     docs = _sentences_with_names(texts, text_per, lang, ner, jobs, scheduler, tally)
     candidates = list(map(_propose, docs))

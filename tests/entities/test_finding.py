@@ -4,6 +4,7 @@ import spacy
 from spacy.training import Example
 
 from spacy_relsel.entities import ner
+from spacy_relsel.entities.merging import as_spans
 
 
 def test_the_tagger_finds_new_names_by_their_context_and_survives_saving():
@@ -36,3 +37,10 @@ def test_an_organisation_s_pieces_are_joined_and_other_neighbours_are_not():
     found = [(3, 7, "LOC"), (8, 11, "PER"), (17, 22, "ORG"), (23, 29, "PER"), (30, 37, "ORG")]
     names = [text[start:end] for start, end, _ in ner.join_fragments(text, found)]
     assert names == ["Rome", "Ada", "Saint Xavier College"]
+
+
+def test_a_recogniser_s_slips_are_trimmed_or_left_out():
+    doc = spacy.blank("en")("Dr. K. left the University of Paris and the US")
+    slips = "Dr.", "K.", "University of Paris and", "the US"
+    found = [(doc.text.index(name), doc.text.index(name) + len(name), "ORG") for name in slips]
+    assert [span.text for span in as_spans(doc, found)] == ["University of Paris", "the US"]

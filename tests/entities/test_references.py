@@ -30,6 +30,7 @@ def referents(text, lang="en", **further):
         ("Carl Oglesby wrote. Oglesby died in Rome.", [("Oglesby", "Carl Oglesby")]),
         ("Carl Oglesby married Beth Rimanoczy. She died in Rome.", [("She", "Beth Rimanoczy")]),
         ("Zbigniew Rau studied with John Smith. He died in Rome.", [("He", "Zbigniew Rau")]),
+        ("Zbigniew Rau left. In 1960, with Prof. John Smith, he won.", [("he", "Zbigniew Rau")]),
         ("Carl Oglesby left. John Smith stayed. He died in Rome.", [("He", "John Smith")]),
         ("Carl Oglesby left. His father, John Smith, stayed. He died.", [("He", "Carl Oglesby")]),
         ("Carl Oglesby wrote. She died in Rome.", []),

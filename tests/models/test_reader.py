@@ -22,8 +22,8 @@ QUESTIONS = [
 
 def test_answers_are_those_of_the_plain_model(monkeypatch):
     monkeypatch.setattr(pretrained, "quickest_dtype", lambda: torch.float32)
-    model, tokenizer = pretrained.load(reader.ENGLISH, "AutoModelForSequenceClassification")
-    quick = reader.entailment(reader.ENGLISH, QUESTIONS, cores=2)
+    model, tokenizer = pretrained.load(reader.SMALL_ENGLISH, "AutoModelForSequenceClassification")
+    quick = reader.entailment(reader.SMALL_ENGLISH, QUESTIONS, cores=2)
     with torch.inference_mode():
         logits = [model(**tokenizer(*q, return_tensors="pt")).logits[0] for q in QUESTIONS]
     assert quick == pytest.approx([float(yes - no) for yes, no in logits], abs=2e-3)
@@ -34,15 +34,15 @@ def test_bfloat16_changes_the_odds_by_a_fifth_at_most(monkeypatch):
     answers = []
     for dtype in torch.float32, torch.bfloat16:
         monkeypatch.setattr(pretrained, "quickest_dtype", lambda dtype=dtype: dtype)
-        answers.append(reader.entailment(reader.ENGLISH, QUESTIONS))
+        answers.append(reader.entailment(reader.SMALL_ENGLISH, QUESTIONS))
     assert answers[0] != answers[1] == pytest.approx(answers[0], abs=np.log(1.2))
 
 
 def test_no_question_is_asked_twice_and_no_text_is_stored(monkeypatch, tmp_path):
     monkeypatch.setenv("RELSEL_CACHE", str(tmp_path))
-    first = reader.Reader(reader.ENGLISH).ask(QUESTIONS[:2])
+    first = reader.Reader(reader.SMALL_ENGLISH).ask(QUESTIONS[:2])
     monkeypatch.setattr(reader, "entailment", lambda *_, **__: pytest.fail("asked again"))
-    assert list(reader.Reader(reader.ENGLISH).ask(QUESTIONS[1::-1])) == list(first[::-1])
+    assert list(reader.Reader(reader.SMALL_ENGLISH).ask(QUESTIONS[1::-1])) == list(first[::-1])
     assert all(b"Ada" not in file.read_bytes() for file in tmp_path.iterdir())
 
 
@@ -88,6 +88,7 @@ def test_a_premise_holds_both_names_and_is_of_bounded_length(before, between, af
         ("born_in", "en", "{head} was born in {tail}."),
         ("capital_of", "en", "{head} is the capital of {tail}."),
         ("/people/person/place_lived", "en", "{head} lived in {tail}."),
+        ("/sports/sports_team/coach", "en", "The coach of the sports team {head} is {tail}."),
         ("per:placeOfBirth", "en", "The place of birth of {head} is {tail}."),
         ("children", "en", "The child of {head} is {tail}."),
         ("TREATS", "en", "{head} treats {tail}."),
