@@ -32,14 +32,19 @@ def could_be_name(span: Span) -> bool:
 
 
 def merge(
-    recognised: Sequence[Span], others: Sequence[Span], open_types: Collection[str]
+    recognised: Sequence[Span],
+    others: Sequence[Span],
+    recognised_types: Collection[str],
+    open_types: Collection[str] | None = None,
 ) -> list[Span]:
     """In text order, and none overlapping. The longer name wins, and then the earlier listed.
 
     Where both have the same words, the recogniser, which has seen the context, may change one of
-    the `open_types` into another.
+    the `open_types` (by default, all its own) into another. It can't overrule a listed name of
+    several words whose type it doesn't know, since it takes "Master of Arts in Law" for a school.
     """
-    is_open = set(map(usual_name, open_types)).issuperset
+    known = set(map(usual_name, recognised_types))
+    is_open = set(map(usual_name, open_types or known)).issuperset
     types = {(span.start, span.end): span.label_ for span in recognised}
     retyped = [
         Span(span.doc, span.start, span.end, types[span.start, span.end], kb_id=span.kb_id)
@@ -47,9 +52,14 @@ def merge(
         else span
         for span in others
     ]
+
+    def rank(span: Span) -> tuple[bool, int]:
+        is_listed_phrase = bool(span.kb_id) and len(span) > 1
+        return is_listed_phrase and usual_name(span.label_) not in known, len(span)
+
     merged: list[Span] = []
     taken: set[int] = set()
-    for span in sorted([*retyped, *recognised], key=len, reverse=True):
+    for span in sorted([*retyped, *recognised], key=rank, reverse=True):
         if taken.isdisjoint(range(span.start, span.end)):
             taken.update(range(span.start, span.end))
             merged.append(span)

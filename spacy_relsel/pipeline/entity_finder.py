@@ -111,7 +111,7 @@ class EntityFinder:
             if self.upstream_types:  # The user's NER has the last word on its own types.
                 listed = _without(listed, known_types)
             others = [*listed, *_without(learned, known_types)]
-            doc.set_ents(merge(recognised, others, NAMESAKES))
+            doc.set_ents(merge(recognised, others, known_types, NAMESAKES))
 
     def _recognise(self, docs: Sequence[Doc]) -> list[Sequence[Span]]:
         if self.ner is None or not docs:

@@ -96,7 +96,7 @@ def make_relation_reader(
     label_types: dict[str, list[list[str]]],
     scorer: Callable | None,
     reader: str,
-    phrases: dict[str, str | list[str]] | list[list[str]],
+    phrases: list[list[str]] | dict[str, str | list[str]],
 ) -> Callable:
     settings = dict(locals())
     from .relation_reader import RelationReader

@@ -9,7 +9,7 @@ import torch
 from ..models.classes import label_probabilities
 from ..models.classifier import Batch, Classifier, Output
 from ..models.cnn.encoding import scrambled
-from ..models.cnn.pairs import ranges
+from ..models.cnn.pairs import Pairs, ranges
 from ..selection.data import Selection, Selector, TrainingSet, Witnesses
 
 MAX_BOOST = 20
@@ -48,16 +48,24 @@ class Trainer:
         if not len(pairs):
             return 0.0
         if len(unopposed := pairs[self._unopposed[pairs]]):
-            nonsense = Batch(scrambled(self.data.tokens.select(unopposed)))
-            nothing = np.zeros((len(unopposed), members.shape[1]))
-            weights = np.full(len(unopposed), NONSENSE_WEIGHT * len(unopposed) / len(pairs))
-            self.classifier.fit(nonsense, nothing, weights, members)
+            self._teach_limits(unopposed, len(pairs), members)
         batch = Batch(self.data.tokens.select(pairs))
         return self._fit(batch, pairs, self._weights[pairs].clip(max=1), members)
 
     def learn_from(self, batch: Batch, pairs: np.ndarray, members: np.ndarray) -> float:
         """Fit any classifier to some of the pairs, which it has just encoded."""
         return self._fit(batch, pairs, self._weights[pairs], members)
+
+    def _teach_limits(self, pairs: np.ndarray, batch_size: int, members: np.ndarray) -> None:
+        """Make up NA for pairs that have none beside them: among nonsense, and turned round."""
+        data = self.data
+        made_up = [scrambled(data.tokens.select(pairs))]
+        if len(one_way := pairs[data.mirror[pairs] < 0]):
+            made_up.append(data.tokens.select(one_way).turned())
+        tokens = Pairs.join(made_up)
+        size = len(tokens.places)
+        nothing, weights = np.zeros((size, members.shape[1])), np.full(size, NONSENSE_WEIGHT)
+        self.classifier.fit(Batch(tokens), nothing, weights * size / batch_size, members)
 
     def _use(self, selection: Selection) -> None:
         self.selection = selection

@@ -7,6 +7,7 @@ from .claims import Claims, promise
 from .data import Finding, TrainingSet, Witnesses
 from .wording import choose_phrases
 
+BUDGET_SHARE = 0.25
 MIN_SAMPLE, MAX_SAMPLE = 9, 60  # of a label's likeliest rows, and as many pairs without it
 MIN_NA = 100  # pairs of a label's types that are known to lack it, to compare its rows with
 ENOUGH_ROWS = 10  # to show that a phrase means what its label does
@@ -18,16 +19,15 @@ NO_TRUST, FULL_TRUST = 1.0, 8.0
 
 
 def calibrate(
-    data: TrainingSet, claims: Claims, witnesses: Witnesses, questions: int
+    data: TrainingSet, claims: Claims, witnesses: Witnesses, budget: int
 ) -> tuple[list[Finding], int]:
-    """A finding for each label, from about so many questions, and how many were asked."""
+    """A finding for each label, and about how many of the budget's questions that took."""
     reader, findings, asked = witnesses.reader, [], 0
     if reader is None:
         return [Finding() for _ in data.labels], 0
     rows_of = np.bincount(data.label, minlength=len(data.labels))
-    sizes = questions / (2 * QUESTIONS_FOR_A_PASSAGE) * rows_of**0.25 / (rows_of**0.25).sum()
-    for label, name in enumerate(data.labels):
-        size = int(np.clip(sizes[label], MIN_SAMPLE, MAX_SAMPLE))
+    sizes = _sample_sizes(rows_of, budget)
+    for label, (name, size) in enumerate(zip(data.labels, sizes, strict=True)):
         likeliest = _likeliest_rows(data, claims, label, size)
         stating = [data.passages[pair] for pair in claims.pair[likeliest]]
         others = [data.passages[pair] for pair in _plain_pairs(data, claims, label, size)]
@@ -60,6 +60,15 @@ def trust_and_bar(
     bar = max(float(np.quantile(on_others, 1 - FALSE_ALARMS)), 0.0)
     trust = np.interp(high - np.median(on_others), [NO_TRUST, FULL_TRUST], [0, 1])
     return float(trust * (high > bar)), bar
+
+
+def _sample_sizes(rows_of: np.ndarray, budget: int) -> list[int]:
+    """Larger labels get larger samples, and the smallest none if the budget doesn't reach."""
+    price, shares = 2 * QUESTIONS_FOR_A_PASSAGE, rows_of**0.25 / (rows_of**0.25).sum()
+    sizes = (BUDGET_SHARE * budget / price * shares).clip(MIN_SAMPLE, MAX_SAMPLE).astype(int)
+    largest_first = np.argsort(-rows_of, kind="stable")
+    sizes[largest_first[price * sizes[largest_first].cumsum() > budget]] = 0
+    return sizes.tolist()
 
 
 def _likeliest_rows(data: TrainingSet, claims: Claims, label: int, size: int) -> np.ndarray:

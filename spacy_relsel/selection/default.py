@@ -24,7 +24,6 @@ ROUNDS, STEPS = (
     3,
 )  # the questions of a round come in steps, after each of which the student learns
 N_FEATURES = 8
-CALIBRATION_SHARE = 0.25  # of the questions
 QUESTIONS_FOR_A_ROW, QUESTIONS_FOR_A_LABEL = 3, 100  # at most, so that a small corpus is quick
 EXPLORATION = 0.05  # the temperature at which questions are drawn
 MAX_REWARD = 5.0  # nats
@@ -41,9 +40,7 @@ class DefaultSelector:
 
     def __call__(self, data: TrainingSet, witnesses: Witnesses) -> Iterator[Selection]:
         budget = self.budget(data, witnesses)
-        claims, prior_given, findings, spent = diagnose(
-            data, witnesses, int(CALIBRATION_SHARE * budget)
-        )
+        claims, prior_given, findings, spent = diagnose(data, witnesses, budget)
         inquiry = Inquiry(data, claims, findings, witnesses.reader, spent)
         policy, opinions = Policy(N_FEATURES, len(data.labels)), claims.critics
         # Each state as it was before the student and the classifier could learn the answer.

@@ -25,14 +25,14 @@ class Diagnosis(NamedTuple):
     questions: int  # that it took
 
 
-def diagnose(data: TrainingSet, witnesses: Witnesses, questions: int) -> Diagnosis:
+def diagnose(data: TrainingSet, witnesses: Witnesses, budget: int) -> Diagnosis:
     is_distant = labels_follow_names(data)
     # Critics that saw the names would just repeat distant labels.
     as_shown = replace(data, tokens=masked(data.tokens)) if is_distant else data
     critics = witnesses.critics(as_shown)
     claims = Claims.gather(data, critics, witnesses.phrases)
     noise = Noise.measure(data, critics)
-    findings, asked = calibrate(data, claims, witnesses, questions)
+    findings, asked = calibrate(data, claims, witnesses, budget)
 
     # A label's rows are judged if the corpus shows noise, and a witness knows the label.
     is_noisy = is_distant or noise.has_stray_labels or _is_judged_noisy(data)

@@ -1,10 +1,11 @@
 import random
 
 import spacy
+from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_relsel.entities import ner
-from spacy_relsel.entities.merging import as_spans
+from spacy_relsel.entities.merging import as_spans, merge
 
 
 def test_the_tagger_finds_new_names_by_their_context_and_survives_saving():
@@ -14,7 +15,7 @@ def test_the_tagger_finds_new_names_by_their_context_and_survives_saving():
     def example():
         drug, other = ("".join(rng.choices("bdklmnaeiou", k=7)) for _ in range(2))
         doc = nlp.make_doc(f"we gave a dose of {drug} daily while {other} rested")
-        doc.ents = [spacy.tokens.Span(doc, 5, 6, "DRUG")]
+        doc.ents = [Span(doc, 5, 6, "DRUG")]
         return Example(doc, doc)
 
     spacy.util.fix_random_seed(0)
@@ -44,3 +45,11 @@ def test_a_recogniser_s_slips_are_trimmed_or_left_out():
     slips = "Dr.", "K.", "University of Paris and", "the US"
     found = [(doc.text.index(name), doc.text.index(name) + len(name), "ORG") for name in slips]
     assert [span.text for span in as_spans(doc, found)] == ["University of Paris", "the US"]
+
+
+def test_a_listed_phrase_of_a_type_that_the_ner_lacks_beats_its_longer_name():
+    doc = spacy.blank("en")("a Master of Arts in Law from the University of New York")
+    recognised = [Span(doc, 1, 6, "ORG"), Span(doc, 8, 12, "ORG")]
+    listed = [Span(doc, 1, 4, "DEGREE", kb_id="MA"), Span(doc, 10, 12, "LOC", kb_id="NY")]
+    merged = merge(recognised, listed, ner.TYPES)
+    assert [span.text for span in merged] == ["Master of Arts", "University of New York"]

@@ -228,6 +228,15 @@ def test_an_untrained_pipe_says_so(world):
         nlp(world.doc(TEXT))
 
 
+def test_a_table_without_na_and_types_teaches_the_direction(world, tmp_path):
+    people, firms = ["Ada", "Carl", "Bo", "Eve"], ["Initech", "Globex", "Acme", "Hooli"]
+    rows = [f"{a} works for {b}.,{a},{b},works_for" for a in people for b in firms]
+    (tmp_path / "t.csv").write_text("\n".join(["sentence,head,tail,relation", *rows]))
+    nlp = world.train(tmp_path / "t.csv", epochs=20)
+    found = [(r.head.text, r.tail.text) for r in nlp("Carl works for Acme.")._.relations]
+    assert found == [("Carl", "Acme")]
+
+
 def test_a_corpus_without_na_gives_a_model_that_can_say_no(world):
     nlp = world.train(world.corpus(60, related=1), epochs=8)
     assert world.extract(nlp, TEXT) == FOUND

@@ -35,6 +35,10 @@ class Pairs(NamedTuple):
         tokens, places = _seen_tokens(places, places[:, FIRST].argsort())
         return Pairs(self.keys.take(tokens, axis=0), self.source[tokens], places)
 
+    def turned(self) -> "Pairs":
+        """The same pairs, with head and tail exchanged."""
+        return self._replace(places=self.places[:, [FIRST, LAST, TAIL, TAIL_END, HEAD, HEAD_END]])
+
     def chunks(self, rows: np.ndarray | None = None) -> Iterator["Pairs"]:
         rows = np.arange(len(self.places)) if rows is None else rows
         return (self.select(rows[i : i + CHUNK]) for i in range(0, len(rows), CHUNK))
