@@ -81,7 +81,10 @@ def label_doc(
     records: list[Record] = []
     complete = True
     for head, tail in permutations(map(describe, get_mentions(doc, spans_key)), 2):
-        labels = facts.labels(head[3], tail[3]) or [NA] * is_na(head, tail)
+        (*_, head_id), (*_, tail_id) = head, tail
+        labels = facts.labels(head_id, tail_id)
+        if not labels and is_na(head, tail):
+            labels = [NA]
         complete &= bool(labels)
         for label in labels:
             records.append((head, tail, label, 1.0, f"{name}:{len(records)}"))
@@ -124,7 +127,10 @@ def label_section(
             continue
         shift, part = sentence.start_char, tokens[sentence.start : sentence.end].copy()
         part[-1, 1] = False  # no space at the end
-        mentions = [(m[0] - shift, m[1] - shift, m[2], m[3]) for m in map(describe, found)]
+        mentions = [
+            (start - shift, end - shift, kind, entity_id)
+            for start, end, kind, entity_id in map(describe, found)
+        ]
         labelled = make_doc(nlp.vocab, part, mentions, sentence=True)
         if recognised_types and section.recognised is None:  # so it may hold further names
             labelled.set_ents(list(labelled.ents), default="missing")

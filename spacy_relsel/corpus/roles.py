@@ -57,9 +57,8 @@ def _recognised_type(votes: Votes) -> str:
 
 
 def _are_people(names: Sequence[str]) -> bool:
-    return sum(bool(gender_of(name.partition(" ")[0])) for name in names) >= GIVEN_NAMES * len(
-        names
-    )
+    with_given_name = sum(bool(gender_of(name.partition(" ")[0])) for name in names)
+    return with_given_name >= GIVEN_NAMES * len(names)
 
 
 def _word_counts(names: Sequence[str]) -> Counter[str]:
@@ -69,6 +68,5 @@ def _word_counts(names: Sequence[str]) -> Counter[str]:
 
 
 def _cosine(a: Counter[str], b: Counter[str]) -> float:
-    return (
-        sum(count * b[word] for word, count in a.items()) / hypot(*a.values()) / hypot(*b.values())
-    )
+    product = sum(count * b[word] for word, count in a.items())
+    return product / (hypot(*a.values()) * hypot(*b.values()))

@@ -90,7 +90,8 @@ class TaggedText:
         tags = np.where(doc.to_array(ENT_IOB) == 0, UNKNOWN, OUTSIDE)
         for name in doc.ents:
             if not is_pronoun(name):
-                self.types += [name.label_] * (name.label_ not in self.types)
+                if name.label_ not in self.types:
+                    self.types.append(name.label_)
                 tags[name.start : name.end] = 2 * self.types.index(name.label_) + 2
                 tags[name.start] -= 1
         self._rows.append(_rows(doc))

@@ -20,12 +20,18 @@ def build_relation_cnn(
     context: int = 3,
     tok2vec: Model | None = None,
 ) -> Model:
-    shape = dict(locals())
     from ..models.cnn.classifier import CNNClassifier
     from ..models.cnn.network import CNN
 
-    del shape["context"], shape["tok2vec"]
-    return CNNClassifier(CNN(**shape), context=context, tok2vec=tok2vec)
+    shape = CNN(
+        width=width,
+        filters=filters,
+        attributes=attributes,
+        piecewise=piecewise,
+        hidden=hidden,
+        word_dropout=word_dropout,
+    )
+    return CNNClassifier(shape, context=context, tok2vec=tok2vec)
 
 
 @registry.architectures("spacy_relsel.StaticVectors.v1")

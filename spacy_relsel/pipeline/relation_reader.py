@@ -150,10 +150,8 @@ def _as_scores(
     mentions = sorted({mention for record in records for mention in record[:2]})
     index = {mention: i for i, mention in enumerate(mentions)}
     pairs = sorted({(index[head], index[tail]) for head, tail, *_ in records})
-    row_of, scores = (
-        {pair: row for row, pair in enumerate(pairs)},
-        np.zeros((len(pairs), len(labels))),
-    )
+    row_of = {pair: row for row, pair in enumerate(pairs)}
+    scores = np.zeros((len(pairs), len(labels)))
     for head, tail, label, score, _ in records:
         scores[row_of[index[head], index[tail]], labels.index(label)] = score
     return Proposal(doc, [find(doc, mention) for mention in mentions], pairs), scores

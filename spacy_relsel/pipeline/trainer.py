@@ -80,7 +80,8 @@ class Trainer:
         n_labels = len(self.data.labels)
         targets = np.zeros((len(pairs), members.shape[1]), dtype="f")  # labels may have been added
         targets[:, :n_labels] = self.selection.targets[pairs]
-        weights = weights * (not self.selection.frozen)
+        if self.selection.frozen:
+            weights = np.zeros_like(weights)
         loss, output = self.classifier.fit(batch, targets, weights, members)
         logits = (
             output.logits if self.selection.watch is None else self._watch(batch, pairs, output)

@@ -67,7 +67,7 @@ def train(
     if finder := finder_of(nlp):
         choose_ner(nlp, fast=fast)
         finder.learn()
-    fit_schedule(nlp, pipe, {*overrides, *["training.max_epochs"] * bool(encoder)})
+    fit_schedule(nlp, pipe, fixed={*overrides, "training.max_epochs"} if encoder else overrides)
     prepare(nlp, [example.predicted for example in dev_examples])
 
     # Until the run ends, a finished model from an earlier run stays where it is.
@@ -165,7 +165,8 @@ def _initialize(nlp: Language, docs: Iterable[Doc]) -> dict[int, Doc]:
             if finder:
                 finder.add(doc)
             example = Example(doc, doc)
-            kept.extend([example] * pipe.needs_docs)
+            if pipe.needs_docs:
+                kept.append(example)
             yield example
 
     if pipe.labels:

@@ -34,7 +34,8 @@ class Claims(NamedTuple):
             cue = cues(name, phrases.get(name, ())) if cues else np.zeros(len(critics))
             others = np.flatnonzero(data.fits[:, label] & ~data.given[:, label])
             order = promise(critics[others, label], cue[others]).argsort()[::-1]
-            others = others[order[: (OTHER_PAIRS + OTHERS_FOR_A_ROW * rows.sum()) * rows.any()]]
+            room = OTHER_PAIRS + OTHERS_FOR_A_ROW * rows.sum() if rows.any() else 0
+            others = others[order[:room]]
             pairs.append(others)
             labels.append(np.full(len(others), label))
             row_cues[rows] = cue[data.pair[rows]]

@@ -14,6 +14,7 @@ from .distant import cautious_prior, labels_follow_names
 from .noise import Noise
 
 MIN_ROWS, MIN_CEILING = 20, 0.6  # from which the critics know a label
+MIN_TRUST = 0.25  # from which the reader knows one
 MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
 
 
@@ -36,7 +37,7 @@ def diagnose(data: TrainingSet, witnesses: Witnesses, budget: int) -> Diagnosis:
 
     # A label's rows are judged if the corpus shows noise, and a witness knows the label.
     is_noisy = is_distant or noise.has_stray_labels or _is_judged_noisy(data)
-    trusted = np.array([finding.trust > 0 for finding in findings])
+    trusted = np.array([finding.trust >= MIN_TRUST for finding in findings])
     judged = is_noisy & (trusted | _known_to_critics(data, noise))
     findings = [f._replace(judged=bool(j)) for f, j in zip(findings, judged, strict=True)]
 

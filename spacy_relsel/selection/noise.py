@@ -28,32 +28,13 @@ class Noise(NamedTuple):
 
     @staticmethod
     def measure(data: TrainingSet, critics: np.ndarray) -> "Noise":
-        floor, ceiling = np.zeros((2, len(data.labels)))
-        is_na = data.given.sum(axis=1) == 0
-        lowest = second = sure = sure_and_given = 0
-        for label in range(len(data.labels)):
-            pairs = np.flatnonzero(data.taught & (data.fits[:, label] | data.given[:, label]))
-            ranked = pairs[critics[pairs, label].argsort()]
-            given = data.given[ranked, label]
-            top, against_na = given[len(given) - given.sum() // 4 :], given[given | is_na[ranked]]
-            # Where NA is rare, the lower half would reach into the rows that are right.
-            reach = min(len(against_na), 2 * (~against_na).sum())
-            first_quarter, second_quarter, *_ = np.array_split(against_na[:reach], 4)
-            on_floor = first_quarter.sum() + second_quarter.sum()
-            floor[label] = (on_floor + 0.5) / (reach / 2 + 1)
-            ceiling[label] = (top.sum() + 1) / (len(top) + 2)
-            lowest, second = lowest + first_quarter.sum(), second + second_quarter.sum()
-            sure, sure_and_given = sure + len(top), sure_and_given + top.sum()
-        stray = 2 * (lowest + second)  # the floor goes on under the upper half
-        is_high = 2 * _at_least(lowest + second) / len(data.label) > MIN_STRAY
-        is_sure = sure_and_given >= SURE * sure > 0
-        is_flat = _at_least(lowest) > FLAT * _at_most(second) and stray < MAX_STRAY * len(
-            data.label
-        )
+        counts = [_count(data, critics, label) for label in range(len(data.labels))]
+        floor = np.array([(c.lowest + c.second + 0.5) / (c.lower_half + 1) for c in counts])
+        ceiling = np.array([(c.sure_and_given + 1) / (c.sure + 2) for c in counts])
         ceiling = ceiling.clip(MIN_CEILING, MAX_CEILING)
-        return Noise(
-            np.minimum(floor, ceiling / MARGIN / 2), ceiling, bool(is_high and (is_sure or is_flat))
-        )
+        total = _Counts(*np.sum(counts, axis=0))
+        floor = np.minimum(floor, ceiling / MARGIN / 2)
+        return Noise(floor, ceiling, _are_stray(total, rows=len(data.label)))
 
     def prior(self, claims: Claims, probability: np.ndarray) -> np.ndarray:
         """Each claim's log-odds before the reader is asked, given a model's probability."""
@@ -61,6 +42,36 @@ class Noise(NamedTuple):
         stated = (probability - MARGIN * floor) / (ceiling - MARGIN * floor)
         lift = np.where(claims.given, ceiling / floor, (1 - ceiling) / (1 - floor))
         return log_odds(stated.clip(DOUBT, 1 - DOUBT)) + np.log(lift) * claims.known
+
+
+class _Counts(NamedTuple):
+    """How a label's rows lie among its pairs, when those are ranked by the critics."""
+
+    lowest: int  # rows in the lowest quarter
+    second: int  # rows in the next one
+    lower_half: float  # pairs in those two
+    sure: int  # pairs at the very top: a quarter as many as the label has rows
+    sure_and_given: int  # rows among them
+
+
+def _count(data: TrainingSet, critics: np.ndarray, label: int) -> _Counts:
+    pairs = np.flatnonzero(data.taught & (data.fits[:, label] | data.given[:, label]))
+    ranked = pairs[critics[pairs, label].argsort()]
+    given, is_na = data.given[ranked, label], ~data.given[ranked].any(axis=1)
+    top, against_na = given[len(given) - given.sum() // 4 :], given[given | is_na]
+    # Where NA is rare, the lower half would reach into the rows that are right.
+    reach = min(len(against_na), 2 * (~against_na).sum())
+    lowest, second, *_ = np.array_split(against_na[:reach], 4)
+    return _Counts(lowest.sum(), second.sum(), reach / 2, len(top), top.sum())
+
+
+def _are_stray(counts: _Counts, rows: int) -> bool:
+    """The floor goes on under the upper half, so twice as many rows lie on it as are seen."""
+    on_floor = counts.lowest + counts.second
+    is_high = 2 * _at_least(on_floor) > MIN_STRAY * rows
+    is_sure = counts.sure_and_given >= SURE * counts.sure > 0
+    is_flat = _at_least(counts.lowest) > FLAT * _at_most(counts.second)
+    return bool(is_high and (is_sure or (is_flat and 2 * on_floor < MAX_STRAY * rows)))
 
 
 def _at_least(count: int) -> float:

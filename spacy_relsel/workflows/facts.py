@@ -75,7 +75,9 @@ def find_facts(
     if kind_of(output) in JSON:
         write_records(output, map(dump_object, rows))
     else:
-        columns = ["head", "relation", "tail", "confidence", "count", *["known"] * bool(table)]
+        columns = ["head", "relation", "tail", "confidence", "count"]
+        if table is not None:
+            columns.append("known")
         columns += [f"{name}_{i + 1}" for i in range(EVIDENCE) for name in ("sentence", "text")]
         write_table(output, columns, ([row.get(name, "") for name in columns] for row in rows))
     return Findings(facts, "" if facts else extraction.why_nothing())

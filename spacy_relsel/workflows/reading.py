@@ -160,7 +160,7 @@ def _set_labels(
         for i in range(first, first + len(proposal.pairs)):
             *_, head, tail = pairs.passages[i]
             stated = list(compress(labels, answers[i] > YES))
-            for label in stated or [NA] * bool(is_na[i]):
+            for label in [NA] if is_na[i] and not stated else stated:
                 records.append((head, tail, label, 1.0, f"s{number}:{len(records)}"))
         set_records(proposal.doc, records, complete=False)
         first += len(proposal.pairs)
