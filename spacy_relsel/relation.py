@@ -7,7 +7,7 @@ and `Doc.from_docs`.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, Final, NamedTuple, cast
 
 from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
@@ -18,14 +18,18 @@ from .errors import InputError, check_format
 NA = "NA"  # the label of a pair that is known to have no relation
 ATTR = "relations"
 NESTED = "nested_entities"  # the span group for entities that overlap those in `doc.ents`
-REFERENCES = (
-    "person_references"  # the span group for "she" and the like, which `entity_finder` sets
-)
+REFERENCES = "person_references"  # the span group for "she" and the like
 CONFIRMED = "confirmed-"  # begins the id of a row that a person confirmed in a labelling round
 FORMAT = 2  # 1 lay under a plain key, without its text
 
-Mention = tuple[int, int, str, str]  # first character, end character, type, entity id
+# Plain tuples, which are quick to make and survive spaCy's serialisation.
+Mention = tuple[int, int, str, str]
+START: Final = 0  # its first character
+END: Final = 1
+TYPE: Final = 2
+ENTITY_ID: Final = 3
 Record = tuple[Mention, Mention, str, float, str]  # a `Relation` as it is stored
+LABEL: Final = 2
 
 
 class Relation(NamedTuple):
@@ -40,7 +44,9 @@ class Relation(NamedTuple):
 
 def get_relations(doc: Doc, attr: str = ATTR) -> list[Relation]:
     """The doc's relations, without NA."""
-    return list(_relations(doc, (record for record in get_records(doc, attr) if record[2] != NA)))
+    return list(
+        _relations(doc, (record for record in get_records(doc, attr) if record[LABEL] != NA))
+    )
 
 
 def get_rows(doc: Doc, attr: str = ATTR) -> list[Relation]:
@@ -87,7 +93,7 @@ def get_records(doc: Doc, attr: str = ATTR) -> Sequence[Record]:
         (_moved(head, part.shift), _moved(tail, part.shift), label, score, row_id)
         for part in parts
         for head, tail, label, score, row_id in part.data["rows"]
-        if part.holds(min(head[0], tail[0]), max(head[1], tail[1]), text)
+        if part.holds(min(head[START], tail[START]), max(head[END], tail[END]), text)
     ]
 
 
@@ -158,7 +164,7 @@ def _relations(doc: Doc, records: Iterable[Record]) -> Iterator[Relation]:
     """Without those whose two ends a retokeniser has merged."""
     for head, tail, *rest in records:
         relation = Relation._make([find(doc, head), find(doc, tail), *rest])
-        was_apart = head[1] <= tail[0] or tail[1] <= head[0]
+        was_apart = head[END] <= tail[START] or tail[END] <= head[START]
         first, second = relation.head, relation.tail
         is_apart = first.end <= second.start or second.end <= first.start
         is_one = (first.start, first.end) == (second.start, second.end)
@@ -179,7 +185,7 @@ def _format_1(doc: Doc, attr: str) -> dict[str, Any]:
     if stored is None:
         return {}
     check_format("This Doc's relation data", stored["format"], FORMAT)
-    reach = max((mention[1] for row in stored["rows"] for mention in row[:2]), default=0)
+    reach = max((mention[END] for row in stored["rows"] for mention in row[:2]), default=0)
     return stored if reach <= text_length(doc) else {}
 
 

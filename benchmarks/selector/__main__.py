@@ -16,7 +16,7 @@ from .bags import by_bags
 from .data import CLEAN, DISTANT, FLIPPED, load
 from .report import tables
 from .rivals import rival
-from .runs import reader_alone, trained
+from .runs import reader_alone, trained, without_table
 
 EVERYWHERE = *DISTANT, *CLEAN, FLIPPED
 NYT = ("nyt",)
@@ -31,6 +31,7 @@ METHODS: dict[str, tuple[Callable, tuple[str, ...]]] = {
     "random": (partial(trained, selector="random", fast=True), DISTANT),
     "cleanlab": (partial(trained, overrides=rival("cleanlab")), (*DISTANT, FLIPPED)),
     "reader alone": (reader_alone, DISTANT),
+    "no table": (without_table, NYT),
     "no policy": (partial(trained, overrides=rival("no policy")), NYT),
     "a third of the questions": (
         partial(trained, overrides={"selector.questions": QUESTIONS // 3}),

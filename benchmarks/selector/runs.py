@@ -3,6 +3,7 @@
 import random
 import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,14 @@ import srsly
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from spacy.language import Language
 
+from spacy_relsel import read_corpus
+from spacy_relsel.corpus.tables import write_table
 from spacy_relsel.models.phrases import guess_phrases
 from spacy_relsel.pipeline.assembly import READER, selector_of
 from spacy_relsel.pipeline.training import train
+from spacy_relsel.relation import LABEL, NA, get_records
 from spacy_relsel.workflows.evaluation import evaluate
+from spacy_relsel.workflows.reading import label_by_reading
 
 from .data import Corpus
 
@@ -58,6 +63,19 @@ def reader_alone(corpus: Corpus, seed: int) -> Figures:
     types = {label: [list(counts.most_common(1)[0][0])] for label, counts in by_label.items()}
     nlp.add_pipe(READER, config={"phrases": phrases, "label_types": types})
     return scores(nlp, corpus)
+
+
+def without_table(corpus: Corpus, seed: int) -> Figures:
+    """The training texts, labelled by the reader from the names of the test set's labels."""
+    labels = {record[LABEL] for doc in read_corpus(corpus.test) for record in get_records(doc)}
+    rows = [(label, guess_phrases(label, "en")[0]) for label in sorted(labels - {NA})]
+    with tempfile.TemporaryDirectory() as scratch:
+        texts, phrases, labelled = (Path(scratch, name) for name in ("t.txt", "p.csv", "c.spacy"))
+        texts.write_text("\n".join(doc.text for doc in corpus.train), "utf-8")
+        write_table(phrases, ["relation", "phrase"], rows)
+        label_by_reading(texts, phrases, labelled)
+        settings = {"system.seed": seed, "paths.phrases": phrases}
+        return scores(train(labelled, dev=corpus.dev, fast=True, overrides=settings), corpus)
 
 
 def scores(nlp: Language, corpus: Corpus) -> Figures:

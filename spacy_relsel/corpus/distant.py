@@ -21,7 +21,7 @@ from ..errors import InputError
 from ..files import check_not_input
 from ..jobs import load_once, run_jobs
 from ..pretrained import AUTO
-from ..relation import NA, Mention, Record, describe, get_mentions, get_records, set_records
+from ..relation import LABEL, NA, Mention, Record, describe, get_mentions, get_records, set_records
 from ..sentences import sentence_starts
 from .facts import Facts, read_facts
 from .formats import encode, output_format, write_parts
@@ -136,7 +136,7 @@ def label_section(
             labelled.set_ents(list(labelled.ents), default="missing")
         label_doc(labelled, facts, f"{section.id}:s{number}")
         tally.sentences += 1
-        tally.rows.update(record[2] for record in get_records(labelled))
+        tally.rows.update(record[LABEL] for record in get_records(labelled))
         yield labelled
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 
 from ..errors import InputError
-from ..relation import NA, Mention
+from ..relation import NA, START, Mention
 from .documents import Document, DocumentFormat, Link, ends, without_items
 from .entries import Entry, Source, get_field, get_list, get_name, get_offset
 from .offsets import ENTITY
@@ -76,7 +76,7 @@ def _judge(
 
     def distance(pair: tuple[Located, Located]) -> tuple[int, int]:
         """Mentions in the evidence come first, and of those the closest."""
-        head_start, tail_start = (each.mention[0] for each in pair)
+        head_start, tail_start = (each.mention[START] for each in pair)
         return sum(each.sentence not in evidence for each in pair), abs(head_start - tail_start)
 
     pairs = list(product(heads, tails))

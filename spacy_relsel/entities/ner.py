@@ -8,6 +8,7 @@ import torch
 from spacy.util import minibatch
 
 from .. import pretrained
+from ..relation import END, START, TYPE
 from ..threads import map_on_cores
 
 DEFAULTS = {"en": "dslim/distilbert-NER"}
@@ -56,7 +57,7 @@ def recognise(name: str, texts: Sequence[str]) -> list[list[Found]]:
     for window, text in enumerate(windows["overflow_to_sample_mapping"]):
         meanings = [model.config.id2label[number] for number in tags[window]]
         _add_words(words[text], windows.encodings[window], meanings)
-    names = ([name for name in _names(each) if name[2] != CATCH_ALL] for each in words)
+    names = ([name for name in _names(each) if name[TYPE] != CATCH_ALL] for each in words)
     return list(map(join_fragments, texts, names))
 
 
@@ -85,8 +86,8 @@ def _names(words: dict[int, tuple[int, int, str]]) -> Iterator[Found]:
     name: Found | None = None
     for start, end, tag in [*words.values(), (0, 0, "O")]:
         kind = tag.removeprefix("B-").removeprefix("I-")
-        if name and name[2] == kind and (not tag.startswith("B-") or start == name[1]):
-            name = name[0], end, kind
+        if name and name[TYPE] == kind and (not tag.startswith("B-") or start == name[END]):
+            name = name[START], end, kind
             continue
         if name:
             yield name

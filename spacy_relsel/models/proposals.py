@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 
 from ..candidates import Pair
 from ..corpus.judgments import pair_key
-from ..relation import Mention, describe
+from ..relation import END, START, Mention, describe
 from ..sentences import Sentences
 
 MAX_WORD = 40  # characters; bounds the search for the words around a pair
@@ -24,7 +24,9 @@ class Passage(NamedTuple):
 
     @property
     def names(self) -> tuple[str, str]:
-        return self.text[self.head[0] : self.head[1]], self.text[self.tail[0] : self.tail[1]]
+        return self.text[self.head[START] : self.head[END]], self.text[
+            self.tail[START] : self.tail[END]
+        ]
 
     @property
     def key(self) -> str:
@@ -34,7 +36,7 @@ class Passage(NamedTuple):
 
     def window(self, words: int) -> tuple[int, int]:
         """The characters from some words before the pair to as many after it."""
-        left, right = min(self.head[0], self.tail[0]), max(self.head[1], self.tail[1])
+        left, right = min(self.head[START], self.tail[START]), max(self.head[END], self.tail[END])
         before = self.text[max(self.start, left - words * MAX_WORD) : left]
         after = self.text[right : min(self.end, right + words * MAX_WORD)]
         earlier, later = before.rsplit(maxsplit=words), after.split(maxsplit=words)

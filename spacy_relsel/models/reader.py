@@ -22,6 +22,7 @@ from tqdm import tqdm
 from .. import pretrained
 from ..errors import InputError
 from ..jobs import run_jobs
+from ..relation import END, START
 from ..threads import map_on_cores
 from . import answers
 from .phrases import fill
@@ -117,10 +118,10 @@ class Reader:
 def premise(passage: Passage) -> str:
     start, end = passage.window(CONTEXT)
     first, second = sorted([passage.head, passage.tail])
-    between = passage.text[first[1] : second[0]].split()
+    between = passage.text[first[END] : second[START]].split()
     if len(between) <= MAX_GAP:
         return " ".join(passage.text[start:end].split())
-    before, after = passage.text[start : first[1]], passage.text[second[0] : end]
+    before, after = passage.text[start : first[END]], passage.text[second[START] : end]
     half = MAX_GAP // 2
     return " ".join([*before.split(), *between[:half], "...", *between[-half:], *after.split()])
 

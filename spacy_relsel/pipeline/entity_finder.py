@@ -53,7 +53,9 @@ class EntityFinder:
     @property
     def names(self) -> list[Name]:
         """Each name with its most frequent type and id."""
-        return sorted({name[0]: name for name, _ in reversed(self._counts.most_common())}.values())
+        rarest_first = (name for name, _ in reversed(self._counts.most_common()))
+        by_words = {words: (words, kind, entity_id) for words, kind, entity_id in rarest_first}
+        return sorted(by_words.values())
 
     @property
     def recognised_types(self) -> set[str]:
@@ -79,9 +81,9 @@ class EntityFinder:
             self._tagger = self._text.train()
         if any(entity_id for *_, entity_id in self._counts):
             # The names without an id came from an NER, which judges them better in context.
-            for name in [name for name in self._counts if not name[2]]:
-                if usual_name(name[1]) in self.recognised_types:
-                    del self._counts[name]
+            for words, kind, entity_id in list(self._counts):
+                if not entity_id and usual_name(kind) in self.recognised_types:
+                    del self._counts[words, kind, entity_id]
         self._text, self._finder = TaggedText(), None
 
     def to_bytes(self, **_: Any) -> bytes:

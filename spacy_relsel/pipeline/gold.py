@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..candidates import Candidates, Pair
-from ..relation import CONFIRMED, NA, find, get_mentions, get_records, is_complete
+from ..relation import CONFIRMED, END, NA, START, find, get_mentions, get_records, is_complete
 
 
 class Gold(NamedTuple):
@@ -38,8 +38,8 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
     records = get_records(reference)
     spans = {(span.start_char, span.end_char): span for span in get_mentions(reference, spans_key)}
     for mention in (mention for row in records for mention in row[:2]):
-        if (mention[0], mention[1]) not in spans:
-            spans[mention[0], mention[1]] = find(reference, mention)
+        if (mention[START], mention[END]) not in spans:
+            spans[mention[START], mention[END]] = find(reference, mention)
     places = sorted(spans)
     projected = zip(places, project(example, [spans[place] for place in places]), strict=True)
     found = {place: span for place, span in projected if span is not None}
@@ -51,7 +51,7 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
         pairs = {pair: {} for pair in candidates(doc, mentions)}
     confirmed = set()
     for head, tail, label, _, row_id in records:
-        h, t = index.get((head[0], head[1])), index.get((tail[0], tail[1]))
+        h, t = index.get((head[START], head[END])), index.get((tail[START], tail[END]))
         if h is not None and t is not None:
             labels = pairs.setdefault((h, t), {})
             if label != NA:

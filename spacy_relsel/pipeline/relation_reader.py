@@ -15,6 +15,7 @@ from ..models.phrases import by_label, check_phrases
 from ..models.proposals import Proposal
 from ..models.reader import WEIGHT, YES, Reader
 from ..relation import (
+    LABEL,
     NA,
     Record,
     discard_records,
@@ -82,7 +83,7 @@ class RelationReader(RelationPipe):
             example = {"phrases": {"born_in": "{head} was born in {tail}."}}
             raise InputError(f"{self.name} needs a phrase for each label: config={example}")
         earlier = [(doc, self._earlier(doc, findings)) for doc in docs]
-        others = {record[2] for _, records in earlier for record in records or ()}
+        others = {record[LABEL] for _, records in earlier for record in records or ()}
         labels = [*findings, *sorted(others - findings.keys())]
         parts = [
             self._all_pairs(doc, labels) if records is None else _as_scores(doc, records, labels)
@@ -120,8 +121,8 @@ class RelationReader(RelationPipe):
         if not has_records(doc, self.attr):
             return None
         shortlist = get_records(doc, self.attr + SHORTLIST)
-        checkable = (each for each in shortlist if findings.get(each[2], Finding()).trust)
-        return [*checkable, *(each for each in get_records(doc, self.attr) if each[2] != NA)]
+        checkable = (each for each in shortlist if findings.get(each[LABEL], Finding()).trust)
+        return [*checkable, *(each for each in get_records(doc, self.attr) if each[LABEL] != NA)]
 
     def _all_pairs(self, doc: Doc, labels: Sequence[str]) -> tuple[Proposal, np.ndarray]:
         """Even odds for each label that takes the pair's types."""

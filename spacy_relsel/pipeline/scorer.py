@@ -7,7 +7,7 @@ from typing import Any
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
-from ..relation import ATTR, NA, Record, get_records, get_rows, is_complete
+from ..relation import ATTR, END, NA, START, Mention, Record, get_records, get_rows, is_complete
 from .gold import project, same_text
 
 Place = tuple[int, int]  # first and end character
@@ -72,7 +72,11 @@ def _statements(
 
 
 def _rows(records: Sequence[Record]) -> list[Row]:
-    return [(((h[0], h[1]), (t[0], t[1])), label) for h, t, label, _, _ in records]
+    return [((_place(head), _place(tail)), label) for head, tail, label, *_ in records]
+
+
+def _place(mention: Mention) -> tuple[int, int]:
+    return mention[START], mention[END]
 
 
 def _gold_rows(example: Example) -> list[Row]:

@@ -9,7 +9,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..relation import NA, get_records
+from ..relation import LABEL, NA, get_records
 from .base import RelationPipe
 
 THRESHOLDS = 0.3, 0.4, 0.5, 0.2, 0.6, 0.1, 0.7, 0.8, 0.9, 0.05, 0.02
@@ -40,7 +40,9 @@ def tune_threshold(
 
 
 def count_labels(examples: Iterable[Example]) -> Counter[str]:
-    return Counter(record[2] for example in examples for record in get_records(example.reference))
+    return Counter(
+        record[LABEL] for example in examples for record in get_records(example.reference)
+    )
 
 
 def report_unknown_labels(pipe: RelationPipe, counts: Counter[str]) -> None:

@@ -13,6 +13,7 @@ from ..models.phrases import Phrases
 from ..models.proposals import Passage
 from ..models.reader import Reader
 from ..models.word_vectors import WordVectors
+from ..relation import ENTITY_ID
 
 ENOUGH_NA = 0.5  # pairs known to have no relation, for each labelled pair of the same types
 
@@ -107,7 +108,9 @@ class TrainingSet:
     def has_ids(self) -> bool:
         """Whether most of the rows' mentions are linked to a table's entities."""
         passages = (self.passages[pair] for pair in self.pair)
-        return 2 * sum(bool(each.head[3] and each.tail[3]) for each in passages) > len(self.pair)
+        return 2 * sum(
+            bool(each.head[ENTITY_ID] and each.tail[ENTITY_ID]) for each in passages
+        ) > len(self.pair)
 
     @cached_property
     def taught(self) -> np.ndarray:

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from ..models.proposals import Passage
+from ..relation import END, START
 from .claims import Claims, log_odds
 from .data import TrainingSet, number
 
@@ -67,5 +68,8 @@ def _names_and_context(passage: Passage) -> tuple[list[str], list[str]]:
     head, tail = (name.casefold() for name in passage.names)
     names = [f"head {word}" for word in head.split()] + [f"tail {word}" for word in tail.split()]
     first, second = sorted([passage.head, passage.tail])
-    between, order = passage.text[first[1] : second[0]].casefold().split(), first == passage.head
+    between, order = (
+        passage.text[first[END] : second[START]].casefold().split(),
+        first == passage.head,
+    )
     return [*names, f"{head}|{tail}"], [f"{order} {word}" for word in ["", *between]]

@@ -18,7 +18,7 @@ from ..models.proposals import Passage
 from ..pipeline.recipes import PIPE
 from ..pipeline.training import SELECTION, train
 from ..pipeline.training_run import LabelSummary
-from ..relation import NA, Mention, get_records, get_relations
+from ..relation import END, ENTITY_ID, LABEL, NA, START, TYPE, Mention, get_records, get_relations
 from ..saving import replacing
 from ..sentences import Sentences
 
@@ -38,7 +38,7 @@ class Decision(NamedTuple):
     text: str
 
     def name(self, mention: Mention) -> str:
-        return self.text[mention[0] : mention[1]]
+        return self.text[mention[START] : mention[END]]
 
 
 class Cleaned(NamedTuple):
@@ -119,10 +119,10 @@ def _write_missing(path: Path, missing: Sequence[tuple[Passage, str, float]]) ->
     """A table that is itself a corpus, so that the rows which are right can be added to one."""
     rows = []
     for passage, label, _ in missing:
-        start = max(passage.start, min(passage.head[0], passage.tail[0]) - LONGEST_SIDE)
-        end = min(passage.end, max(passage.head[1], passage.tail[1]) + LONGEST_SIDE)
+        start = max(passage.start, min(passage.head[START], passage.tail[START]) - LONGEST_SIDE)
+        end = min(passage.end, max(passage.head[END], passage.tail[END]) + LONGEST_SIDE)
         sentence = passage.text[start:end].lstrip()
-        offsets = (mention[0] - end + len(sentence) for mention in (passage.head, passage.tail))
+        offsets = (mention[START] - end + len(sentence) for mention in (passage.head, passage.tail))
         head, tail = passage.names
         rows.append([head, label, tail, sentence, *offsets])
     columns = ["head", "relation", "tail", "sentence", "head_start", "tail_start"]
@@ -132,13 +132,13 @@ def _write_missing(path: Path, missing: Sequence[tuple[Passage, str, float]]) ->
 def _decisions(docs: Sequence[Doc], selection: Sequence[dict[str, Any]]) -> Iterator[Decision]:
     decided = {(row["id"], row["label"]): row for row in selection}
     for doc in docs:
-        records = [record for record in get_records(doc) if record[2] != NA]
+        records = [record for record in get_records(doc) if record[LABEL] != NA]
         text = doc.text if records else ""
         for head, tail, label, _, row_id in records:
-            start = max(min(head[0], tail[0]) - CONTEXT, 0)
+            start = max(min(head[START], tail[START]) - CONTEXT, 0)
             yield Decision(
                 **decided[row_id, label],
-                head=(head[0] - start, head[1] - start, head[2], head[3]),
-                tail=(tail[0] - start, tail[1] - start, tail[2], tail[3]),
-                text=text[start : max(head[1], tail[1]) + CONTEXT],
+                head=(head[START] - start, head[END] - start, head[TYPE], head[ENTITY_ID]),
+                tail=(tail[START] - start, tail[END] - start, tail[TYPE], tail[ENTITY_ID]),
+                text=text[start : max(head[END], tail[END]) + CONTEXT],
             )

@@ -108,8 +108,11 @@ def _extract(
         docs = _annotate_texts(nlp, batch)
     attr = relation_pipe(nlp).attr
     for doc, text_id, known in zip(docs, text_ids, row_ids, strict=True):
-        records = get_records(doc, attr)
-        set_records(doc, [(*r[:4], known.get((r[0][:2], r[1][:2]), text_id)) for r in records])
+        named = [
+            (head, tail, label, score, known.get((head[:2], tail[:2]), text_id))
+            for head, tail, label, score, _ in get_records(doc, attr)
+        ]
+        set_records(doc, named)
     return finish(list(zip(text_ids, docs, strict=True))), _count(nlp, docs)
 
 

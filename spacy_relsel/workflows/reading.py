@@ -26,7 +26,7 @@ from ..models.phrases import read_phrases
 from ..models.proposals import Passage, Proposal
 from ..models.reader import QUESTIONS, YES, Reader
 from ..pretrained import AUTO
-from ..relation import NA, Record, get_mentions, get_records, set_records
+from ..relation import LABEL, NA, TYPE, Record, get_mentions, get_records, set_records
 
 TYPES_TRIED, PAIRS_FOR_A_TYPE = 12, 16  # to find out which types a label takes
 FITTING = 0.6  # how often the reader says yes to those, beside the best types
@@ -79,7 +79,7 @@ def label_by_reading(
 
     _set_labels(candidates, pairs, answers, list(wordings))
     tally.rows = Counter(dict.fromkeys(wordings, 0))
-    tally.rows.update(record[2] for doc in docs for record in get_records(doc))
+    tally.rows.update(record[LABEL] for doc in docs for record in get_records(doc))
     tally.why_not = {
         x: "the reader found no sentence that states it" for x in wordings if not tally.rows[x]
     }
@@ -118,7 +118,7 @@ def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Samp
     passages = [passage for proposal in candidates for passage in proposal.passages()]
     by_types = defaultdict(list)
     for number, (*_, head, tail) in enumerate(passages):
-        by_types[usual_name(head[2]), usual_name(tail[2])].append(number)
+        by_types[usual_name(head[TYPE]), usual_name(tail[TYPE])].append(number)
     commonest = sorted(by_types, key=lambda types: -len(by_types[types]))
     tokens = CNNClassifier().encode(candidates, mask_entities=True, type_of=usual_name)
     norms = {token.norm_ for each in candidates for token in each.doc if token.is_alpha}
