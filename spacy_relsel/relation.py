@@ -18,7 +18,7 @@ from .errors import InputError, check_format
 NA = "NA"  # the label of a pair that is known to have no relation
 ATTR = "relations"
 NESTED = "nested_entities"  # the span group for entities that overlap those in `doc.ents`
-REFERENCES = "person_references"  # the span group for "she" and the like
+REFERENCES = "person_references"  # the span group for "she" and the like, from `entity_finder`
 CONFIRMED = "confirmed-"  # begins the id of a row that a person confirmed in a labelling round
 FORMAT = 2  # 1 lay under a plain key, without its text
 
@@ -72,6 +72,7 @@ def is_complete(doc: Doc, attr: str = ATTR) -> bool:
         return parts[0].data["complete"]
     if not parts:
         return _format_1(doc, attr).get("complete", False)
+    # A doc that was cut or joined is complete if complete parts cover all but its white space.
     text, covered = doc.text, 0
     for part in parts:
         start, end = max(-part.shift, 0), len(text) - part.shift
@@ -161,15 +162,20 @@ def find(doc: Doc, mention: Mention) -> Span:
 
 
 def _relations(doc: Doc, records: Iterable[Record]) -> Iterator[Relation]:
-    """Without those whose two ends a retokeniser has merged."""
-    for head, tail, *rest in records:
-        relation = Relation._make([find(doc, head), find(doc, tail), *rest])
-        was_apart = head[END] <= tail[START] or tail[END] <= head[START]
-        first, second = relation.head, relation.tail
-        is_apart = first.end <= second.start or second.end <= first.start
-        is_one = (first.start, first.end) == (second.start, second.end)
-        if is_apart or not (was_apart or (is_one and head[:2] != tail[:2])):
+    for head, tail, label, score, row_id in records:
+        relation = Relation(find(doc, head), find(doc, tail), label, score, row_id)
+        if not _has_merged_ends(relation, head, tail):
             yield relation
+
+
+def _has_merged_ends(relation: Relation, head: Mention, tail: Mention) -> bool:
+    """Whether a retokeniser has made two separate mentions overlap, or two nested ones the same."""
+    first, second = relation.head, relation.tail
+    if first.end <= second.start or second.end <= first.start:
+        return False
+    were_apart = head[END] <= tail[START] or tail[END] <= head[START]
+    are_one = (first.start, first.end) == (second.start, second.end)
+    return were_apart or (are_one and head[:2] != tail[:2])
 
 
 def _parts(doc: Doc, attr: str) -> list[Anchored]:

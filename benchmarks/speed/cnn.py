@@ -15,8 +15,9 @@ import torch
 from spacy_relsel import read_corpus
 from spacy_relsel.pipeline.training import train
 
-from .timing import race, rate, show_race
+from .timing import ROUNDS, race, rate, show_race
 
+SELECTING = 4  # epochs that are left out, as they hold the selector's work
 DOCS = 3_000  # for `nlp.pipe`
 SINGLES = 1_000  # sentences with two entities
 PEER_ROWS, PEER_BATCH = 1_280, 160  # It pads every row alike, so any share gives the same rate.
@@ -70,11 +71,12 @@ class EpochRace(logging.Handler):
         super().__init__()
         self.rows, self.peer = rows, rate(PEER_ROWS, peer.train)
         self.rates: list[tuple[float, float]] = []
-        self.start: float | None = None  # The first epoch is left out, as it trains the critics.
+        self.epochs, self.start = 0, 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.getMessage().startswith("Epoch"):
-            if self.start is not None:
+            self.epochs += 1
+            if self.epochs > SELECTING:
                 self.rates.append((self.rows / (time.process_time() - self.start), self.peer()))
             self.start = time.process_time()
 
@@ -86,7 +88,8 @@ def compare(data: Path, scratch: Path) -> None:
     epochs = EpochRace(len(rows), peer)
     del rows
     logging.getLogger("spacy_relsel").addHandler(epochs)
-    train(corpus, scratch / "model", fast=True, overrides={"selector.questions": 0})
+    overrides = {"selector.questions": 0, "training.max_epochs": SELECTING + ROUNDS}
+    train(corpus, scratch / "model", fast=True, overrides=overrides)
     show_race("Rows in an epoch", epochs.rates)
     compare_prediction(corpus, scratch / "model", peer)
 

@@ -21,12 +21,15 @@ from .references import is_pronoun
 ATTRIBUTES = [NORM, SUFFIX, PREFIX, SHAPE]  # from the most particular to the most general
 ROWS, WIDTH = 20_011, 48  # of the embedding, which all attributes share by their hashes
 DILATIONS = 1, 1, 2  # of the convolutions, so that a token sees four on either side
-PADDING, HIDDEN = 0, 1  # rows of the embedding
+GAP = sum(DILATIONS)  # tokens of padding, which part a doc from the next
+PADDING, HIDDEN, FIRST_HASHED = range(3)  # rows of the embedding
 OUTSIDE, UNKNOWN = 0, -1  # tags. Type t has 2t + 1 for a name's first token, and 2t + 2 for others
 
 STRETCH, BATCH = 64, 16  # a step of training sees so many stretches of so many tokens
 EPOCHS, MIN_STEPS, MAX_STEPS, LEARN_RATE = 12, 60, 1500, 0.01
 HIDE_IN_NAME, HIDE_OUTSIDE = 0.6, 0.15  # the chance in training that a word is unknown
+HIDE_WITH_WORD = 1.0, 0.5, 0.5, 0.0  # the share of those words that lose each of the attributes
+MAX_TOKENS = MAX_STEPS * BATCH * STRETCH // 4  # so that each is seen about four times
 OUTSIDE_WEIGHT = 0.4  # in the loss: a corpus leaves many names unmarked
 
 
@@ -40,11 +43,12 @@ class Tagger:
             return []
         rows = np.concatenate([_rows(doc) for doc in docs])
         with torch.inference_mode(), one_thread():
-            tags = self._logits(torch.from_numpy(rows)).argmax(dim=1).numpy()
-        by_doc = np.split(tags, np.cumsum([len(doc) + sum(DILATIONS) for doc in docs])[:-1])
+            tags = self.logits(torch.from_numpy(rows)).argmax(dim=1).numpy()
+        by_doc = np.split(tags, np.cumsum([len(doc) + GAP for doc in docs])[:-1])
         return [list(self._spans(d, each[: len(d)])) for d, each in zip(docs, by_doc, strict=True)]
 
-    def _logits(self, rows: Tensor) -> Tensor:
+    def logits(self, rows: Tensor) -> Tensor:
+        """`[tokens, tags]`, from each token's rows of the embedding."""
         weights = self.weights
         tokens = F.embedding_bag(rows, weights["embed"], mode="sum")
         for layer, step in enumerate(DILATIONS):
@@ -56,9 +60,10 @@ class Tagger:
 
     def _spans(self, doc: Doc, tags: np.ndarray) -> Iterator[Span]:
         """A name is a run of tagged tokens, which only a first token's tag breaks."""
-        inside = np.pad(tags != OUTSIDE, 1)
-        goes_on = inside[:-1] & inside[1:] & (np.append(tags, 0) % 2 == 0)
-        starts, ends = np.flatnonzero(inside[1:] & ~goes_on), np.flatnonzero(inside[:-1] & ~goes_on)
+        # The tags on either side of each place between two tokens, or at an end of the doc.
+        before, after = np.append(OUTSIDE, tags), np.append(tags, OUTSIDE)
+        goes_on = (before != OUTSIDE) & (after != OUTSIDE) & (after % 2 == 0)
+        starts, ends = (np.flatnonzero((side != OUTSIDE) & ~goes_on) for side in (after, before))
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
             name = Span(doc, start, end, self.types[(tags[end - 1] - 1) // 2])
             if could_be_name(name) and (len(name) > 1 or not doc[start].is_stop):
@@ -81,7 +86,7 @@ class TaggedText:
         self.types: list[str] = []
         self._rows: list[np.ndarray] = []
         self._tags: list[np.ndarray] = []
-        self._room = MAX_STEPS * BATCH * STRETCH // 4
+        self._room = MAX_TOKENS
 
     def add(self, doc: Doc) -> None:
         if self._room <= 0:
@@ -89,13 +94,14 @@ class TaggedText:
         self._room -= len(doc)
         tags = np.where(doc.to_array(ENT_IOB) == 0, UNKNOWN, OUTSIDE)
         for name in doc.ents:
-            if not is_pronoun(name):
-                if name.label_ not in self.types:
-                    self.types.append(name.label_)
-                tags[name.start : name.end] = 2 * self.types.index(name.label_) + 2
-                tags[name.start] -= 1
+            if is_pronoun(name):
+                continue
+            if name.label_ not in self.types:
+                self.types.append(name.label_)
+            first_tag = 2 * self.types.index(name.label_) + 1
+            tags[name.start], tags[name.start + 1 : name.end] = first_tag, first_tag + 1
         self._rows.append(_rows(doc))
-        self._tags.append(np.pad(tags, (0, sum(DILATIONS)), constant_values=UNKNOWN))
+        self._tags.append(np.pad(tags, (0, GAP), constant_values=UNKNOWN))
 
     def train(self) -> Tagger:
         rows, tags = (torch.from_numpy(np.concatenate(each)) for each in (self._rows, self._tags))
@@ -110,7 +116,7 @@ class TaggedText:
             for step in range(steps):
                 firsts = torch.randint(len(rows), (BATCH, 1))
                 tokens = (firsts + torch.arange(STRETCH)).flatten() % len(rows)
-                logits = tagger._logits(_hide_words(rows[tokens], tags[tokens]))
+                logits = tagger.logits(_hide_words(rows[tokens], tags[tokens]))
                 loss = F.cross_entropy(
                     logits, tags[tokens], tag_weights, ignore_index=UNKNOWN, reduction="sum"
                 )
@@ -123,17 +129,18 @@ class TaggedText:
 
 
 def _rows(doc: Doc) -> np.ndarray:
-    """Each token's rows of the embedding, and enough padding to part the doc from the next."""
-    rows = np.full((len(doc) + sum(DILATIONS), len(ATTRIBUTES)), PADDING)
+    """Each token's rows of the embedding, and the padding after the doc."""
+    rows = np.full((len(doc) + GAP, len(ATTRIBUTES)), PADDING)
+    # Each attribute is shifted by another bit, so that a word and its like suffix differ.
     hashes = doc.to_array(ATTRIBUTES) >> np.arange(len(ATTRIBUTES), dtype="uint64")
-    rows[: len(doc)] = hashes % (ROWS - 2) + 2
+    rows[: len(doc)] = FIRST_HASHED + hashes % (ROWS - FIRST_HASHED)
     return rows
 
 
 def _hide_words(rows: Tensor, tags: Tensor) -> Tensor:
-    """So that names are known by their shape and context. Half of those lose their suffix too."""
+    """So that names are known by their shape and context."""
     chance = torch.where(tags > OUTSIDE, HIDE_IN_NAME, HIDE_OUTSIDE)[:, None]
-    hidden = torch.rand(len(rows), 1) < chance * torch.tensor([1.0, 0.5, 0.5, 0.0])
+    hidden = torch.rand(len(rows), 1) < chance * torch.tensor(HIDE_WITH_WORD)
     return torch.where(hidden & (rows != PADDING), HIDDEN, rows)
 
 

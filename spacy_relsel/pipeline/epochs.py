@@ -17,19 +17,23 @@ from .annotation import encoders
 from .gold import with_given_mentions
 from .relation_selector import RelationSelector
 
-MIN_PAIRS, MIN_BATCHES, MAX_EPOCHS = 300_000, 80, 30  # a small corpus gets more, smaller steps
+# A small corpus gets more and smaller steps:
+MIN_PAIRS, MAX_EPOCHS = 300_000, 30  # in the whole run
+MIN_BATCHES, MIN_BATCH_SIZE = 80, 8  # in an epoch
 
 
 def fit_schedule(nlp: Language, pipe: RelationSelector, fixed: Collection[str]) -> None:
     """Set the batch size, the epochs and the learning rate's decay, but for `fixed` settings."""
-    training, pairs = nlp.config["training"], len(pipe.run.corpus.passages)
+    training, corpus = nlp.config["training"], pipe.run.corpus
+    pairs = len(corpus.passages)
     if "training.batcher.size" not in fixed:
-        training["batcher"]["size"] = min(training["batcher"]["size"], pairs // MIN_BATCHES + 8)
+        size = pairs // MIN_BATCHES + MIN_BATCH_SIZE
+        training["batcher"]["size"] = min(training["batcher"]["size"], size)
     if "training.max_epochs" not in fixed:
         wanted = min(math.ceil(MIN_PAIRS / pairs), MAX_EPOCHS)
         training["max_epochs"] = max(training["max_epochs"], wanted)
     batcher = registry.resolve({"batcher": training["batcher"]})["batcher"]
-    steps = sum(1 for _ in batcher(range(len(pipe.run.corpus)), get_length=pipe.run.corpus.size_of))
+    steps = sum(1 for _ in batcher(range(len(corpus)), get_length=corpus.size_of))
     training["eval_frequency"] = steps
     training["optimizer"]["learn_rate"] = {
         "@schedules": "spacy_relsel.slowdown.v1",
@@ -75,6 +79,7 @@ def run_epochs(
     done, start = 0, time.perf_counter()
     for _, info, _ in steps:
         done += 1
-        if done == batches_in_epoch[info["epoch"]] or info["step"] == settings["max_steps"] > 0:
+        is_cut_short = settings["max_steps"] and info["step"] == settings["max_steps"]
+        if is_cut_short or done == batches_in_epoch[info["epoch"]]:
             yield info["losses"].pop(pipe.name) / done, time.perf_counter() - start
             done, start = 0, time.perf_counter()

@@ -26,7 +26,8 @@ def count_pairs(example: Example) -> int:
     if not is_complete(doc):
         return len(get_records(doc))
     mentions = max([len(get_mentions(doc)), *map(len, doc.spans.values())])
-    return max(mentions * (mentions - 1) // max(int(sentence_starts(doc).sum()), 1), mentions)
+    sentences = max(int(sentence_starts(doc).sum()), 1)
+    return max(mentions * (mentions - 1) // sentences, mentions)
 
 
 def batch_by_pairs(

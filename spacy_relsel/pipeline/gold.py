@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..candidates import Candidates, Pair
-from ..relation import CONFIRMED, END, NA, START, find, get_mentions, get_records, is_complete
+from ..relation import CONFIRMED, END, NA, START, Record, find, get_mentions, get_records, is_complete
 
 
 class Gold(NamedTuple):
@@ -36,13 +36,7 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
     """
     doc, reference = example.predicted, example.reference
     records = get_records(reference)
-    spans = {(span.start_char, span.end_char): span for span in get_mentions(reference, spans_key)}
-    for mention in (mention for row in records for mention in row[:2]):
-        if (mention[START], mention[END]) not in spans:
-            spans[mention[START], mention[END]] = find(reference, mention)
-    places = sorted(spans)
-    projected = zip(places, project(example, [spans[place] for place in places]), strict=True)
-    found = {place: span for place, span in projected if span is not None}
+    found = _project_mentions(example, records, spans_key)
     mentions = list(found.values())
     index = {place: i for i, place in enumerate(found)}
 
@@ -59,6 +53,21 @@ def align_gold(example: Example, spans_key: str | None, candidates: Candidates) 
             if row_id.startswith(CONFIRMED):
                 confirmed.add((h, t))
     return Gold(doc, mentions, pairs, frozenset(confirmed))
+
+
+def _project_mentions(
+    example: Example, records: Sequence[Record], spans_key: str | None
+) -> dict[tuple[int, int], Span]:
+    """The reference's mentions and its rows' arguments, in text order and by their characters."""
+    reference = example.reference
+    spans = {(span.start_char, span.end_char): span for span in get_mentions(reference, spans_key)}
+    for head, tail, *_ in records:
+        for argument in head, tail:
+            if (argument[START], argument[END]) not in spans:
+                spans[argument[START], argument[END]] = find(reference, argument)
+    places = sorted(spans)
+    projected = project(example, [spans[place] for place in places])
+    return {place: span for place, span in zip(places, projected, strict=True) if span is not None}
 
 
 def project(example: Example, spans: Sequence[Span]) -> Sequence[Span | None]:

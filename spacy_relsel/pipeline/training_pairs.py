@@ -38,10 +38,10 @@ class TrainingPairs:
     candidates: Candidates
     argument_types: ArgumentTypes
 
-    # For each pair:
+    # For each pair, as `TrainingSet` explains:
     passages: list[Passage] = field(default_factory=list)
     entities: list[tuple[int, int]] = field(default_factory=list)
-    types: list[int] = field(default_factory=list)
+    types: list[int] = field(default_factory=list)  # see `type_numbers`
     mirror: list[int] = field(default_factory=list)
     known: list[bool] = field(default_factory=list)
     confirmed: list[bool] = field(default_factory=list)
@@ -52,8 +52,8 @@ class TrainingPairs:
 
     _numbers: dict[int, int] = field(default_factory=dict)  # by fingerprint
     _first_pairs: list[int] = field(default_factory=lambda: [0])  # of each example, and the end
-    _tokens: list[Pairs] = field(default_factory=list)
-    _unknown: int = 0
+    _tokens: list[Pairs] = field(default_factory=list)  # in chunks, until they are joined
+    _unknown: int = 0  # how many unknown pairs were taken in
 
     def __len__(self) -> int:
         return len(self._numbers)
@@ -112,6 +112,7 @@ class TrainingPairs:
         ]
 
     def _add(self, gold: Gold) -> Proposal:
+        """Note all about an example's pairs but their tokens, which are encoded in chunks."""
         has_room = self._unknown < UNKNOWN_PAIRS + UNKNOWN_FOR_A_ROW * len(self.rows)
         unknown = self._unknown_pairs(gold) if has_room else []
         self._unknown += len(unknown)
@@ -147,6 +148,7 @@ def entity_key(name: str) -> int:
 
 
 def _fingerprint(example: Example) -> int:
+    """The same for an example's copies, which spaCy's loop makes in each epoch."""
     reference = example.reference
     return hash(
         (

@@ -4,8 +4,8 @@ import spacy
 from spacy.tokens import Doc, Span
 
 from spacy_relsel.models.cnn.encoding import MASK, PADDING, encode, word_keys
-from spacy_relsel.models.cnn.network import BUCKETS, look_up
 from spacy_relsel.models.cnn.pairs import NORM_KEY, Pairs
+from spacy_relsel.models.cnn.vocabulary import BUCKETS, look_up
 from spacy_relsel.models.proposals import Proposal
 
 nlp = spacy.blank("en")

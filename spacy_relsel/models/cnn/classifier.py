@@ -15,8 +15,9 @@ from ..classifier import Batch, Classifier, Weights
 from ..proposals import Proposal
 from ..word_vectors import WordVectors
 from .encoding import encode, word_keys
-from .network import CNN, build_vocabulary, look_up, position_tables
+from .network import CNN, position_tables
 from .pairs import CHUNK, NORM_KEY, Pairs
+from .vocabulary import build_vocabulary, look_up
 
 DEFAULT_SHAPE = CNN(
     width=48, filters=128, attributes=4, piecewise=True, hidden=128, word_dropout=0.2

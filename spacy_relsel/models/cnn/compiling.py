@@ -1,4 +1,8 @@
-"""Loops over tokens and pairs, which numba compiles on their first use and keeps on disk."""
+"""Loops over tokens and pairs, which numba compiles on their first use and keeps on disk.
+
+It compiles again when a function's own file changes. After changing a constant or a function that
+another file's loops use, delete `__pycache__`.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

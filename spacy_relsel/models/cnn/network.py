@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..classifier import Weights, dense, drop, last_layer
-from .compiling import compiled, compiled_unchecked
+from .compiling import compiled
 from .layers import add_product, convolve
 from .pairs import (
     FIRST,
@@ -24,9 +24,8 @@ from .pairs import (
     Pairs,
 )
 from .pooling import distance_row, pool
+from .vocabulary import BUCKETS
 
-MIN_COUNT, MAX_KEYS = 3, 30_000
-BUCKETS = 1024  # embeddings shared by all the keys that aren't in the vocabulary
 REACH = 30  # distances are clipped to this
 DISTANCES = 2 * REACH + 1
 POSITION_WIDTH = 5
@@ -73,7 +72,10 @@ class CNN:
     def represent(
         self, weights: Weights, pairs: Pairs, extra: Tensor | None = None, dropout: float = 0.0
     ) -> Tensor:
-        """The sentence vectors, `[P, width]`, of pairs that have been through `look_up`."""
+        """The sentence vectors, `[P, width]`, of pairs that have been through `look_up`.
+
+        `weights` may bring their `position_tables` as "positions".
+        """
         tokens = self._embed(weights, pairs, extra, dropout)
         words = convolve(tokens, weights["conv"], weights["conv_bias"])
         positions = weights["positions"] if "positions" in weights else position_tables(weights)
@@ -117,36 +119,6 @@ def position_tables(weights: Weights) -> Tensor:
     trigrams = embeddings.view(2, -1, 3 * POSITION_WIDTH)
     kernels = weights["position_conv"].view(3 * POSITION_WIDTH, 2, -1).transpose(0, 1)
     return torch.bmm(trigrams, kernels)
-
-
-def build_vocabulary(keys: np.ndarray) -> np.ndarray:
-    """The sorted keys that are frequent enough to have an embedding of their own."""
-    distinct, counts = np.unique(keys, return_counts=True)
-    frequent = (counts >= min(MIN_COUNT, counts.max())).sum()
-    return np.sort(distinct[np.argsort(-counts, kind="stable")[: min(frequent, MAX_KEYS)]])
-
-
-def look_up(vocabulary: np.ndarray, pairs: Pairs) -> Pairs:
-    """Turn keys into rows of the embedding, given the sorted keys that have their own."""
-    return Pairs(_embedding_rows(vocabulary, pairs.keys), pairs.source, pairs.places)
-
-
-@compiled_unchecked
-def _embedding_rows(vocabulary: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    rows = np.zeros(keys.shape, dtype=np.int64)
-    for token in range(len(keys)):
-        row, key = rows[token], keys[token]
-        # A binary search. With no branch, and a token's keys side by side, it beats numpy's.
-        size = len(vocabulary)
-        while size > 1:
-            half = size // 2
-            for i in range(len(key)):
-                row[i] += half * (vocabulary[row[i] + half] <= key[i])
-            size -= half
-        for i in range(len(key)):
-            if vocabulary[row[i]] != key[i]:
-                row[i] = len(vocabulary) + key[i] % BUCKETS
-    return rows
 
 
 @compiled

@@ -37,7 +37,8 @@ class Pairs(NamedTuple):
 
     def turned(self) -> "Pairs":
         """The same pairs, with head and tail exchanged."""
-        return self._replace(places=self.places[:, [FIRST, LAST, TAIL, TAIL_END, HEAD, HEAD_END]])
+        columns = FIRST, LAST, TAIL, TAIL_END, HEAD, HEAD_END
+        return self._replace(places=self.places.take(columns, axis=1))
 
     def chunks(self, rows: np.ndarray | None = None) -> Iterator["Pairs"]:
         rows = np.arange(len(self.places)) if rows is None else rows
