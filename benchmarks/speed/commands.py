@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+from spacy_relsel.models.reader import SMALL_ENGLISH
+
 from .corpora import renamed, texts_and_facts, write
 from .timing import RELSEL, Run, empty_cache, run, show
 
-SMALL = 1_000  # rows
+SMALL = 600  # rows
 PAPER_SIZE = 522_611  # sentences
 QUESTIONS = 1_000  # A fixed budget, so that the reader's time hides no growth elsewhere.
 FACTS = 1_000_000
@@ -25,13 +27,14 @@ def commands(data: Path, folder: Path) -> dict[str, tuple]:
     """Their arguments, in an order in which each finds what it needs."""
     corpus = write(folder / "corpus.jsonl", islice(renamed(data / "nyt"), SMALL))
     texts, facts = texts_and_facts(corpus, folder, 0)
-    model, budget = folder / "model", f"--set=selector.questions={QUESTIONS // 4}"
+    model = folder / "model"
+    reader = "--reader", SMALL_ENGLISH, "--set", "selector.questions=50"
     return {
         "convert": (corpus, folder / "converted.spacy"),
         "check": (corpus,),
         "distant": (texts, facts, "-o", folder / "distant.spacy"),
-        "train": (corpus, budget, "-o", model),
-        "clean": (corpus, budget, "-o", folder / "clean"),
+        "train": (corpus, *reader, "-o", model),
+        "clean": (corpus, *reader, "-o", folder / "clean"),
         "evaluate": (model, corpus),
         "predict": (model, texts, "-o", folder / "found.jsonl"),
         "facts": (model, texts, "-o", folder / "found.csv"),
