@@ -1,45 +1,47 @@
-"""Adam for spaCy's training loop, at the speed of torch's."""
+"""The step of thinc's Adam, taken by torch. thinc's own is a quarter of the CNN's training."""
 
-import torch
 from thinc.api import Optimizer, xp2torch
-from thinc.types import FloatsXd, Generator
+from thinc.types import FloatsXd
 from torch.optim.adam import adam
 
 from ..threads import one_thread
 
 
-class FusedAdam(Optimizer):
-    """Takes the same steps as thinc's Adam without clipping, decay or averages.
+def step(
+    optimizer: Optimizer, key: tuple[int, str], weights: FloatsXd, gradient: FloatsXd
+) -> FloatsXd:
+    """The new weights, as from `optimizer(key, weights, gradient)`, which clears the gradient."""
+    if not _is_plain_adam(optimizer):
+        return optimizer(key, weights, gradient)[0]
+    flat_weights, flat_gradient = weights.ravel(), gradient.ravel()
+    if key not in optimizer.mom1:
+        optimizer.mom1[key], optimizer.mom2[key] = 0 * flat_gradient, 0 * flat_gradient
+    steps_before = optimizer.nr_update[key]
+    optimizer.nr_update[key] += 1
+    correction = (1 - optimizer.b2 ** (steps_before + 1)) ** 0.5  # thinc applies it to eps too
+    with one_thread():
+        adam(
+            params=[xp2torch(flat_weights)],
+            grads=[xp2torch(flat_gradient)],
+            exp_avgs=[xp2torch(optimizer.mom1[key])],
+            exp_avg_sqs=[xp2torch(optimizer.mom2[key])],
+            max_exp_avg_sqs=[],
+            state_steps=[xp2torch(gradient).new_tensor(steps_before)],
+            lr=optimizer.learn_rate,
+            beta1=optimizer.b1,
+            beta2=optimizer.b2,
+            eps=optimizer.eps / correction,
+            weight_decay=0.0,
+            amsgrad=False,
+            maximize=False,
+            fused=True,
+        )
+    gradient.fill(0)
+    return flat_weights.reshape(weights.shape)
 
-    thinc's would spend a quarter of the CNN's training on its embeddings.
-    """
 
-    def __init__(self, learn_rate: float | Generator) -> None:
-        super().__init__(learn_rate, grad_clip=0.0, use_averages=False)
-
-    def __call__(
-        self, key: tuple[int, str], weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
-    ) -> tuple[FloatsXd, FloatsXd]:
-        if key not in self.mom1:
-            self.mom1[key], self.mom2[key] = 0 * gradient, 0 * gradient
-        steps_before = torch.tensor(float(self.nr_update[key]))
-        self.nr_update[key] += 1
-        with one_thread():
-            adam(
-                params=[xp2torch(weights)],
-                grads=[xp2torch(gradient)],
-                exp_avgs=[xp2torch(self.mom1[key])],
-                exp_avg_sqs=[xp2torch(self.mom2[key])],
-                max_exp_avg_sqs=[],
-                state_steps=[steps_before],
-                lr=self.learn_rate * lr_scale,
-                beta1=self.b1,
-                beta2=self.b2,
-                eps=self.eps / (1 - self.b2 ** self.nr_update[key]) ** 0.5,  # thinc corrects no eps
-                weight_decay=0.0,
-                amsgrad=False,
-                maximize=False,
-                fused=True,
-            )
-        gradient.fill(0)
-        return weights, gradient
+def _is_plain_adam(optimizer: Optimizer) -> bool:
+    if type(optimizer) is not Optimizer or optimizer.averages is not None:
+        return False
+    has_extras = optimizer.L2 or optimizer.grad_clip or optimizer.use_radam
+    return optimizer.b1 > 0 and optimizer.b2 > 0 and not has_extras

@@ -13,6 +13,7 @@ from thinc.types import FloatsXd
 from torch import Tensor
 
 from ..threads import all_threads
+from . import adam
 from .classes import cross_entropy, label_probabilities
 from .proposals import Proposal
 from .word_vectors import WordVectors
@@ -124,8 +125,8 @@ class Classifier(Model):
 
     def finish_update(self, optimizer: Optimizer) -> None:
         for name in filter(self.has_grad, self.param_names):
-            weight, _ = optimizer(self._key(name), self.get_param(name), self.get_grad(name))
-            self.set_param(name, weight)
+            weight, gradient = self.get_param(name), self.get_grad(name)
+            self.set_param(name, adam.step(optimizer, self._key(name), weight, gradient))
         for tok2vec in self.layers:
             tok2vec.finish_update(optimizer)
 

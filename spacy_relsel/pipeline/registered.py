@@ -5,8 +5,7 @@ from functools import partial
 from itertools import count
 
 from spacy.util import registry
-from thinc.api import Model, Optimizer
-from thinc.types import Generator
+from thinc.api import Model
 
 
 @registry.architectures("spacy_relsel.RelationCNN.v1")
@@ -117,13 +116,6 @@ def make_batcher(size: int) -> Callable:
     from .feeding import batch_by_pairs
 
     return partial(batch_by_pairs, size=size)
-
-
-@registry.optimizers("spacy_relsel.FusedAdam.v1")
-def make_fused_adam(learn_rate: float | Generator) -> Optimizer:
-    from ..models.adam import FusedAdam
-
-    return FusedAdam(learn_rate)
 
 
 @registry.schedules("spacy_relsel.slowdown.v1")

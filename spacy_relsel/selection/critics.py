@@ -6,11 +6,10 @@ A CNN that had seen a pair would have memorised its labels, right or wrong.
 from dataclasses import dataclass
 
 import numpy as np
-from thinc.api import set_dropout_rate
+from thinc.api import Adam, set_dropout_rate
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..models.adam import FusedAdam
 from ..models.classifier import Batch
 from ..models.cnn.classifier import CNNClassifier, words_in
 from ..models.schedule import shuffled_batches, slowdown
@@ -45,7 +44,7 @@ class Critics:
         return probabilities
 
     def _train(self, data: TrainingSet, pairs: np.ndarray) -> CNNClassifier:
-        critic, optimizer = CNNClassifier(), FusedAdam(LEARN_RATE)
+        critic, optimizer = CNNClassifier(), Adam(grad_clip=0.0, use_averages=False)
         words = data.words and words_in(data.tokens, data.words)
         critic.start(data.tokens, (), len(data.members), words)
         set_dropout_rate(critic, DROPOUT)
