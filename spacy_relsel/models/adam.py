@@ -1,5 +1,7 @@
 """The step of thinc's Adam, taken by torch. thinc's own is a quarter of the CNN's training."""
 
+from typing import cast
+
 from thinc.api import Optimizer, xp2torch
 from thinc.types import FloatsXd
 from torch.optim.adam import adam
@@ -37,7 +39,7 @@ def step(
             fused=True,
         )
     gradient.fill(0)
-    return flat_weights.reshape(weights.shape)
+    return cast(FloatsXd, flat_weights.reshape(weights.shape))
 
 
 def _is_plain_adam(optimizer: Optimizer) -> bool:

@@ -8,7 +8,17 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..candidates import Candidates, Pair
-from ..relation import CONFIRMED, END, NA, START, Record, find, get_mentions, get_records, is_complete
+from ..relation import (
+    CONFIRMED,
+    END,
+    NA,
+    START,
+    Record,
+    find,
+    get_mentions,
+    get_records,
+    is_complete,
+)
 
 
 class Gold(NamedTuple):
