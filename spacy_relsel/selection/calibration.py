@@ -14,6 +14,7 @@ ENOUGH_ROWS = 10  # to show that a phrase means what its label does
 LIKELIEST = 0.1  # the share of a label's rows from which the former are drawn
 QUESTIONS_FOR_A_PASSAGE = 5  # about, while its phrase is chosen
 FALSE_ALARMS = 0.3  # the bar is raised until the reader says yes to no more of the latter
+LOWEST_BAR = -2.0  # for a phrase that says more than its label, and gets lukewarm answers
 # The gap between the reader's log-odds on the two from which trust begins, and where it is full.
 NO_TRUST, FULL_TRUST = 1.0, 8.0
 
@@ -57,9 +58,11 @@ def trust_and_bar(
     most of those rows may be wrong, and only its highest answers do.
     """
     high = np.quantile(on_likeliest, np.interp(purity, [0, 1], [0.9, 0.4]))
-    bar = max(float(np.quantile(on_others, 1 - FALSE_ALARMS)), 0.0)
-    trust = np.interp(high - np.median(on_others), [NO_TRUST, FULL_TRUST], [0, 1])
-    return float(trust * (high > bar)), bar
+    low = np.median(on_others)
+    halfway = np.clip((high + low) / 2, LOWEST_BAR, 0)
+    bar = float(max(np.quantile(on_others, 1 - FALSE_ALARMS), halfway))
+    trust = np.interp(high - low, [NO_TRUST, FULL_TRUST], [0, 1])
+    return float(trust * (high > max(bar, 0))), bar
 
 
 def _sample_sizes(rows_of: np.ndarray, budget: int) -> list[int]:

@@ -1,7 +1,7 @@
 """Which reading of a label's name fits the corpus: its grammar, and its direction."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, sqrt
 
 from ..models.phrases import guess_phrases
 from ..models.proposals import Passage
@@ -9,7 +9,7 @@ from ..models.reader import Reader
 
 FINALISTS = 3
 HEAT = 1 / 3  # the share of the passages on which all guesses are tried
-HEAD_START = 0.7  # in log-odds, for the likeliest reading: samples are small
+HEAD_START = 2.0  # in log-odds, for the likeliest reading. It shrinks as a standard error does
 SECOND_PHRASE_GAIN = 0.7  # in log-odds; a second phrase doubles the label's questions
 
 
@@ -27,10 +27,10 @@ def choose_phrases(
         return answers[: len(yes)].mean() - answers[len(yes) :].sum() / max(len(no), 1)
 
     guesses = guess_phrases(label, lang)
-    likeliest = guesses[0]
+    likeliest, head_start = guesses[0], HEAD_START / sqrt(len(stating))
 
     def merit(guess: str, share: float = 1.0) -> float:
-        return separation([guess], share) + HEAD_START * (guess == likeliest)
+        return separation([guess], share) + head_start * (guess == likeliest)
 
     finalists = sorted(guesses, key=lambda guess: -merit(guess, HEAT))[:FINALISTS]
     first = max(finalists, key=merit)

@@ -8,6 +8,7 @@ from spacy.tokens import Span
 
 from spacy_relsel import Relation, set_relations
 from spacy_relsel.models.reader import Reader
+from spacy_relsel.selection.calibration import trust_and_bar
 from spacy_relsel.selection.policy import ASK, DROP, KEEP, Policy, rewards
 
 IDLE = ["visited", "praised", "left", "toured", "painted", "sketched", "feared", "loved"]
@@ -58,3 +59,14 @@ def test_the_policy_learns_to_ask_where_the_answer_could_go_either_way():
     gain = chances[:, ASK] - chances[:, [KEEP, DROP]].max(axis=1)
     assert abs(expected[gain.argsort()[-300:]]).max() < 1.5
     assert np.mean((chances[:, KEEP] > chances[:, DROP]) == (expected > 0)) > 0.97
+
+
+@pytest.mark.parametrize(
+    "on_likeliest, on_others, expected",
+    [(6, -6, (1, 0)), (3, -6, (1, -1.5)), (6, 2, (3 / 7, 2)), (-1, -9, (0, -2))],
+)
+def test_the_bar_follows_a_strict_or_lenient_phrase_but_a_no_earns_no_trust(
+    on_likeliest, on_others, expected
+):
+    found = trust_and_bar(np.full(9, on_likeliest), np.full(9, on_others), purity=0.9)
+    assert found == pytest.approx(expected)
