@@ -86,7 +86,8 @@ class Trainer:
         logits = (
             output.logits if self.selection.watch is None else self._watch(batch, pairs, output)
         )
-        self.data.opinions[pairs] = label_probabilities(logits, members)[:, :n_labels]
+        with self.classifier.threads():
+            self.data.opinions[pairs] = label_probabilities(logits, members)[:, :n_labels]
         return loss
 
     def _watch(self, batch: Batch, pairs: np.ndarray, output: Output) -> torch.Tensor:
