@@ -15,6 +15,7 @@ LIKELIEST = 0.1  # the share of a label's rows from which the former are drawn
 QUESTIONS_FOR_A_PASSAGE = 5  # about, while its phrase is chosen
 FALSE_ALARMS = 0.3  # the bar is raised until the reader says yes to no more of the latter
 LOWEST_BAR = -2.0  # for a phrase that says more than its label, and gets lukewarm answers
+PURE = 0.6, 0.9  # the purities between which those are more and more taken for a yes
 # The gap between the reader's log-odds on the two from which trust begins, and where it is full.
 NO_TRUST, FULL_TRUST = 1.0, 8.0
 
@@ -59,7 +60,7 @@ def trust_and_bar(
     """
     high = np.quantile(on_likeliest, np.interp(purity, [0, 1], [0.9, 0.4]))
     low = np.median(on_others)
-    halfway = np.clip((high + low) / 2, LOWEST_BAR, 0)
+    halfway = np.clip((high + low) / 2, np.interp(purity, PURE, [0, LOWEST_BAR]), 0)
     bar = float(max(np.quantile(on_others, 1 - FALSE_ALARMS), halfway))
     trust = np.interp(high - low, [NO_TRUST, FULL_TRUST], [0, 1])
     return float(trust * (high > max(bar, 0))), bar

@@ -70,3 +70,7 @@ def test_the_bar_follows_a_strict_or_lenient_phrase_but_a_no_earns_no_trust(
 ):
     found = trust_and_bar(np.full(9, on_likeliest), np.full(9, on_others), purity=0.9)
     assert found == pytest.approx(expected)
+
+
+def test_the_bar_is_not_lowered_for_rows_that_may_well_be_wrong():
+    assert trust_and_bar(np.full(9, 3), np.full(9, -6), purity=0.3) == (1, 0)
