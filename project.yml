@@ -139,7 +139,7 @@ commands:
       - 'python -m spacy_relsel label seed "${vars.pool}" --words "${vars.words}" --lang ${vars.lang} --rounds "${vars.rounds}"'
 
   - name: "label-push"
-    help: "Retrain, and send the least certain sentences to doccano."
+    help: "Retrain, and send a new round to doccano."
     script:
       - 'python -m spacy_relsel label push --rounds "${vars.rounds}"'
 
@@ -152,6 +152,11 @@ commands:
     help: "Show the rounds and the learning curve, and whether to stop."
     script:
       - 'python -m spacy_relsel label status --rounds "${vars.rounds}"'
+
+  - name: "label-export"
+    help: "Save the model of the rounds as a pipeline, in the rounds folder."
+    script:
+      - 'python -m spacy_relsel label export --rounds "${vars.rounds}" --output "${vars.rounds}/model"'
 
   - name: "label-push-second"
     help: "Send the same sentences to a second annotator."

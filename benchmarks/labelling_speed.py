@@ -1,11 +1,13 @@
-"""Time and memory of a round on a large pool.
+"""Time and memory of a round, each in a process of its own, with its imports.
 
-    python benchmarks/labelling_speed.py droc-train.jsonl corpora/droc-train.jsonl FOLDER
+    python benchmarks/labelling_speed.py CORPUS FOLDER [--standoff LABELS] [--float32] [--pool N]
 
-The pool is DROC's sentences, repeated with a fifth of their other words redrawn. The rounds are
-answered from DROC's labels. Each is a process of its own, timed without its imports.
+CORPUS is a labelled English one or, with --standoff, DROC. Its labels answer the rounds. The pool
+is its sentences, repeated with a fifth of their other words redrawn. --float32 computes as a
+processor without bfloat16 does.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -19,26 +21,42 @@ import spacy
 import typer
 from spacy.tokens import Doc
 
+from spacy_relsel import novels, read_corpus
 from spacy_relsel.active import loop
 from spacy_relsel.active.rounds import Answer, Rounds
-from spacy_relsel.active.sentence import Sentence, split
+from spacy_relsel.active.sentence import Sentence
+from spacy_relsel.active.simulate import labelled_sentences
+from spacy_relsel.cli.common import unless_none
 from spacy_relsel.novels.data.droc import read_droc
 from spacy_relsel.novels.data.standoff import KEY
-from spacy_relsel.novels.labels import LABELS
+from spacy_relsel.relation import NA
 
 ROUND = """
-import sys, time, pathlib, sklearn.linear_model
+import sys, pathlib, torch
+from spacy_relsel import pretrained
 from spacy_relsel.active import loop, rounds
-wall, cpu = time.perf_counter(), time.process_time()
+if sys.argv[3] == "True":
+    pretrained.quickest_dtype = lambda: torch.float32
 loop.next_round(rounds.Rounds(pathlib.Path(sys.argv[1])), int(sys.argv[2]))
-print(f"{time.perf_counter() - wall:.1f} s ({time.process_time() - cpu:.1f} s of CPU)", end="")
 """
 
 
-def main(droc: Path, standoff: Path, folder: Path, pool: int = 200_000, size: int = 200) -> None:
-    nlp = spacy.blank("de")
-    docs = read_droc(droc, nlp.vocab, standoff)
-    originals = [sentence for doc in docs for sentence in split(doc, KEY, with_rows=True)]
+def main(
+    corpus: Path,
+    folder: Path,
+    standoff: Path | None = None,
+    reader: str = "auto",
+    float32: bool = False,
+    pool: int = 200_000,
+    size: int = 25,
+    rounds: int = 3,
+) -> None:
+    nlp = spacy.blank("de" if standoff else "en")
+    if standoff:
+        gold = labelled_sentences(read_droc(corpus, nlp.vocab, standoff), KEY)
+    else:
+        gold = labelled_sentences(read_corpus(corpus, nlp))
+    originals = [each.sentence for each in gold]
     words = [word for sentence in originals for word in sentence.words]
     rng = np.random.default_rng(0)
 
@@ -57,18 +75,30 @@ def main(droc: Path, standoff: Path, folder: Path, pool: int = 200_000, size: in
         return (variant(*each) for each in enumerate(islice(cycle(originals), pool)))
 
     if not folder.exists():
-        labels = folder.with_suffix(".labels.txt")
-        labels.write_text("\n".join(LABELS))
+        labels = novels.LISTS / "labels.csv" if standoff else folder.with_suffix(".labels.txt")
+        if not standoff:
+            labels.write_text("\n".join(sorted({x for each in gold for x in each.labels})))
         start = time.process_time()
-        loop.seed(folder, variants(), nlp, labels=labels, size=size)
+        loop.seed(folder, variants(), nlp, labels=labels, reader=unless_none(reader), size=size)
         print(f"Seeding took {time.process_time() - start:.0f} s of CPU.")
-    for _ in range(5):
-        rounds = Rounds(folder)
-        truth = [s._replace(rows=originals[int(s.words[-1])].rows) for s in rounds.waiting]
-        rounds.add_answers([Answer(s.id, "file", s.to_marks(nlp.vocab)) for s in truth])
-        print(f"{len(rounds.confirmed)} labelled of {len(rounds.pool):,}: ", end="", flush=True)
-        subprocess.run([sys.executable, "-c", ROUND, folder, str(size)], check=True)
-        print(f", at most {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6:.2f} GB")
+    for _ in range(rounds):
+        state, before = Rounds(folder), resource.getrusage(resource.RUSAGE_CHILDREN)
+        truth = [
+            s._replace(rows=[row for row in originals[int(s.words[-1])].rows if row[2] != NA])
+            for s in state.waiting
+        ]
+        state.add_answers([Answer(s.id, "file", s.to_marks(nlp.vocab)) for s in truth])
+        start = time.perf_counter()
+        command = [sys.executable, "-c", ROUND, folder, str(size), str(float32)]
+        subprocess.run(
+            command, check=True, env=os.environ | {"RELSEL_CACHE": str(folder / "cache")}
+        )
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        print(
+            f"{len(state.confirmed)} labelled of {len(state.pool):,}: "
+            f"{time.perf_counter() - start:.1f} s, {sum(used[:2]) - sum(before[:2]):.1f} s of CPU, "
+            f"at most {used.ru_maxrss / 1e6:.2f} GB"
+        )
 
 
 if __name__ == "__main__":

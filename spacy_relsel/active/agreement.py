@@ -1,6 +1,6 @@
 """How far two people agree on the sentences that both labelled."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from sklearn.metrics import cohen_kappa_score
@@ -44,18 +44,23 @@ def measure_agreement(
 
     def score(coarsen: Callable[[str], str]) -> Scores:
         found = score_relations(examples, symmetric=symmetric, coarsen=coarsen)
-        verdicts = []
-        for example in examples:
-            docs = example.reference, example.predicted
-            pairs = [_label_pairs(doc, symmetric, coarsen) for doc in docs]
-            for pair in pairs[0] | pairs[1]:
-                if all(pair in each or is_complete(d) for each, d in zip(pairs, docs, strict=True)):
-                    verdicts.append(["\n".join(sorted(each.get(pair, ()))) for each in pairs])
+        verdicts = [both for each in examples for both in _verdicts(each, symmetric, coarsen)]
         varied = len({verdict for both in verdicts for verdict in both}) > 1
         kappa = float(cohen_kappa_score(*zip(*verdicts, strict=True))) if varied else None
         return Scores(found["rel_micro_p"], found["rel_micro_r"], found["rel_micro_f"], kappa)
 
     return Agreement(len(examples), score(str), score(lambda label: "related"))
+
+
+def _verdicts(
+    example: Example, symmetric: Collection[str], coarsen: Callable[[str], str]
+) -> Iterator[list[str]]:
+    """For each pair that both people have decided, each one's labels as one string."""
+    docs = example.reference, example.predicted
+    tables = [_label_pairs(doc, symmetric, coarsen) for doc in docs]
+    for pair in tables[0] | tables[1]:
+        if all(pair in table or is_complete(doc) for table, doc in zip(tables, docs, strict=True)):
+            yield ["\n".join(sorted(table.get(pair, ()))) for table in tables]
 
 
 def _label_pairs(

@@ -1,4 +1,4 @@
-"""Learning curves: the detector's binary F1 as labelled sentences come in."""
+"""The learning curve of real rounds: the detector's binary F1 as labelled sentences come in."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from ..models.maxent import MaxEnt
 from ..pipeline.base import Proposal
 from ..pipeline.gold import align_gold
 from ..pipeline.maxent import RelationMaxEnt, known_pairs
-from .picking import Block
 
 
 class Point(NamedTuple):
@@ -29,12 +28,11 @@ class Labelled(NamedTuple):
     features: csr_array
     relations: np.ndarray  # how many the pair has
     reachable: np.ndarray  # whether it is a candidate; if not, its relation is always missed
-    doc: np.ndarray
-    n_docs: int
+    doc: np.ndarray  # its number
 
     @classmethod
     def of(cls, docs: Iterable[Doc], pipe: RelationMaxEnt) -> "Labelled":
-        blocks, rows, number = [], [], 0
+        blocks, rows = [], []
         for batch in minibatch(enumerate(docs), 500):
             proposals = []
             for number, doc in batch:
@@ -48,14 +46,7 @@ class Labelled(NamedTuple):
         if not rows:
             raise InputError("No pair of mentions is labelled.")
         relations, reachable, owner = np.array(rows).T
-        return cls(vstack(blocks, format="csr"), relations, reachable == 1, owner, number + 1)
-
-    @property
-    def block(self) -> Block:
-        return Block(self.features, np.bincount(self.doc, minlength=self.n_docs))
-
-    def rows(self, docs: Sequence[int] | np.ndarray) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.doc, docs))
+        return cls(vstack(blocks, format="csr"), relations, reachable == 1, owner)
 
     def fit(self, rows: np.ndarray, pipe: RelationMaxEnt) -> MaxEnt:
         targets = self.relations[rows].clip(max=1)
@@ -75,14 +66,14 @@ def learning_curve(
 ) -> list[Point]:
     """After each of up to `points` rounds, cross-validated F1 on all the labelled sentences."""
     data = Labelled.of((doc for docs in rounds for doc in docs), pipe)
-    ends = np.unique(np.cumsum([len(docs) for docs in rounds if docs]))
+    ends = np.cumsum([len(docs) for docs in rounds if docs])
+    shown = np.linspace(len(ends) - 1, 0, points).round().astype(int)  # the last one for certain
     curve = []
-    for end in ends[np.unique(np.linspace(len(ends) - 1, 0, points).round().astype(int))]:
+    for end in ends[np.unique(shown)]:
         found = np.zeros(len(data.doc), bool)
         for fold in range(folds):
-            held = data.doc % folds == fold
-            found |= held & data.find(
-                data.fit(np.flatnonzero(~held & (data.doc < end)), pipe), pipe
-            )
+            is_held = data.doc % folds == fold
+            detector = data.fit(np.flatnonzero(~is_held & (data.doc < end)), pipe)
+            found |= is_held & data.find(detector, pipe)
         curve.append(Point(int(end), int(data.relations[data.doc < end].sum()), data.f1(found)))
     return curve

@@ -180,14 +180,15 @@ class Project:
         self.server.post(f"{self.path}/members", user=user["id"], role=role)
 
     def add_types(self, span_types: Iterable[str], relation_types: Iterable[str]) -> None:
-        kinds: Any = (
-            (span_types, self.span_types, self.api.span_types, models.SpanType),
-            (relation_types, self.relation_types, self.api.relation_types, models.RelationType),
-        )
-        for names, known, api, model in kinds:
+        """Create those that the project lacks."""
+
+        def add(names: Iterable[str], ids: dict[str, int], api: Any, model: Any) -> None:
             for name, colour in zip(dict.fromkeys(names), cycle(LABEL_COLOR_CYCLE), strict=False):
-                if name not in known:
-                    known[name] = api.create(model(name, background_color=colour)).id
+                if name not in ids:
+                    ids[name] = api.create(model(name, background_color=colour)).id
+
+        add(span_types, self.span_types, self.api.span_types, models.SpanType)
+        add(relation_types, self.relation_types, self.api.relation_types, models.RelationType)
 
     def examples(self) -> dict[str, Example]:
         """Our examples by their ids. Of two with one id, a confirmed one counts."""
@@ -232,6 +233,7 @@ class Project:
         }
 
     def _draw(self, example: ExampleController, marks: Marks, drawn: Marks) -> None:
+        """Add the marks that aren't `drawn` yet."""
         places = {(e["start_offset"], e["end_offset"]): e["id"] for e in drawn["entities"]}
         ids = {}
         for entity in marks["entities"]:

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable, Collection, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -32,6 +32,14 @@ MOST_NAMED = 10  # sentences in one message
 logger = logging.getLogger(__name__)
 
 
+class Task(NamedTuple):
+    """A sentence as it goes to doccano."""
+
+    sentence: Sentence
+    marks: Marks
+    meta: dict[str, Any]
+
+
 def open_project(rounds: Rounds, server: Server, *, create: bool) -> Project:
     tag = _tag(rounds, rounds.annotator)
     if project := server.find_project(tag):
@@ -51,13 +59,15 @@ def admit(rounds: Rounds, project: Project, tell: Callable[[str], None]) -> None
     server, name = project.server, rounds.annotator
     password = password_for(name) if server.is_own else secrets.token_urlsafe(12)
     user = server.find_user(name)
-    is_new = user is None
-    if user is None and not server.get("me")["is_staff"]:
+    if user:
+        knows_password = server.is_own and not user["is_superuser"]
+    elif server.get("me")["is_staff"]:
+        user, knows_password = server.create_user(name, password), True
+    else:
         logger.warning('Ask the admin of %s for an account "%s", and push again.', server.url, name)
         return
-    user = user or server.create_user(name, password)
     login = f'{name} logs in as "{user["username"]}"'
-    if is_new or (server.is_own and not user["is_superuser"]):
+    if knows_password:
         login += f" with the password {password}"
     tell(f"{login}, in a browser or private window of their own.")
     if not project.admits(user):
@@ -71,21 +81,17 @@ def send(rounds: Rounds, project: Project) -> int:
     """Send the waiting sentences that haven't fully arrived. Returns how many those were."""
     arrived = set(rounds.sent().get(project.key, ()))
     waiting = _tasks(rounds, any_height=project.server.is_own)
-    tasks = [task for task in waiting if task[0].id not in arrived]
-    project.add_types(
-        (entity["label"] for _, marks, _ in tasks for entity in marks["entities"]),
-        [
-            *rounds.types.values(),
-            *(r["type"] for _, marks, _ in tasks for r in marks["relations"]),
-        ]
-        if tasks
-        else (),
-    )
+    tasks = [task for task in waiting if task.sentence.id not in arrived]
+    if not tasks:
+        return 0
+    span_types = [entity["label"] for task in tasks for entity in task.marks["entities"]]
+    drawn_types = [arc["type"] for task in tasks for arc in task.marks["relations"]]
+    project.add_types(span_types, [*rounds.types.values(), *drawn_types])
     begun = project.examples()
     for sentence, marks, meta in tasks:
         project.send(marks, meta, begun.get(sentence.id))
         rounds.add_sent(project.key, sentence)
-    if tasks and any("assignments" in example for example in project.examples().values()):
+    if any("assignments" in example for example in project.examples().values()):
         logger.warning("This doccano shows annotators only what is assigned to them: assign these.")
     return len(tasks)
 
@@ -103,13 +109,14 @@ def receive(rounds: Rounds, project: Project) -> list[Answer]:
                 gone.append(sentence.text)
         elif example["is_confirmed"]:
             answers.append(Answer(key, project.key, _as_labels(rounds, project.read(example))))
-        elif before.source == project.key:
+        elif before.source == project.key:  # Its confirmation was taken back.
             answers.append(Answer(key, project.key, None))
     if gone:
         logger.warning(
             '%d examples were deleted in doccano, such as "%.50s". Labels that were pulled before '
             "are kept, and the examples aren't sent again.",
-            *(len(gone), gone[0]),
+            len(gone),
+            gone[0],
         )
     news = rounds.add_answers(answers)
     _name_unconfirmed(rounds, examples)
@@ -179,6 +186,7 @@ def _tag(rounds: Rounds, annotator: str) -> str:
 
 
 def _as_labels(rounds: Rounds, marks: Marks) -> Marks:
+    """The marks with our labels in the place of doccano's names for them."""
     return renamed(marks, {name: label for label, name in rounds.types.items()})
 
 
@@ -199,23 +207,23 @@ def _name_unconfirmed(rounds: Rounds, examples: Mapping[str, Example]) -> None:
             logger.warning("%s: %d more.", what, len(sentences) - MOST_NAMED)
 
 
-def _tasks(rounds: Rounds, *, any_height: bool) -> Iterator[tuple[Sentence, Marks, dict[str, Any]]]:
-    """The waiting sentences. A second annotator gets no suggestions, which would lead both."""
-    vocab = Vocab()
+def _tasks(rounds: Rounds, *, any_height: bool) -> Iterator[Task]:
+    """The waiting sentences. A second annotator gets no suggestions, which would lead both.
+
+    `any_height` says that the server can draw a sentence however many arcs it has.
+    """
+    vocab, is_blind = Vocab(), rounds.annotator and not rounds.is_judging
     number = {s.id: n for n, each in enumerate(rounds.rounds, 1) for s in each.sentences}
     for sentence in rounds.waiting:
-        blind = rounds.annotator and not rounds.is_judging
-        marks = (sentence._replace(rows=[]) if blind else sentence).to_marks(vocab)
+        marks = (sentence._replace(rows=[]) if is_blind else sentence).to_marks(vocab)
         if not (any_height or rounds.is_judging):
             marks = drawable(marks)
-        yield (
-            sentence,
-            renamed(marks, rounds.types),
-            {KEY: sentence.id, "round": number[sentence.id]},
-        )
+        meta = {KEY: sentence.id, "round": number[sentence.id]}
+        yield Task(sentence, renamed(marks, rounds.types), meta)
 
 
 def _checked(record: dict[str, Any]) -> Marks:
+    """The marks in a line of an export."""
     text = get_field(record, "text", str)
 
     def items(name: str, **kinds: type) -> list[dict[str, Any]]:

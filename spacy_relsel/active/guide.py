@@ -4,15 +4,35 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from os.path import commonprefix
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
 
-from .scheme import MAX_LABEL, Gloss
+from ..models.phrases import fill
+from .scheme import MAX_LABEL, Gloss, Scheme
 from .sentence import Marks
 
 SHOWN = 12  # characters of a label that doccano writes on an arc
 STUB = 3  # of those, how many stand for a beginning that several labels share
+MOST_HINTS = 8  # words that stand for a label's meaning
+
+
+def explanations(scheme: Scheme, lists: Path | None = None) -> dict[str, Any]:
+    """The rounds' settings that name the labels and say how doccano presents them."""
+    glosses, rules = scheme.glosses, ""
+    if lists:
+        known = Scheme().with_files(lists / "labels.csv").glosses
+        if len(known.keys() & scheme.labels) > len(scheme.labels) / 2:
+            glosses, rules = {**known, **glosses}, (lists / "rules.md").read_text("utf-8")
+    return {
+        "labels": list(scheme.labels),
+        "types": type_names(list(scheme.labels), glosses),
+        "glosses": {label: list(glosses[label]) for label in scheme.labels if label in glosses},
+        "phrases": dict(scheme.phrases),
+        "rules": rules,
+        "symmetric": list(scheme.symmetric),
+    }
 
 
 def type_names(labels: Sequence[str], glosses: Mapping[str, Gloss]) -> dict[str, str]:
@@ -24,13 +44,13 @@ def type_names(labels: Sequence[str], glosses: Mapping[str, Gloss]) -> dict[str,
     full = {label: gloss.name or label for label, gloss in glosses.items()}
     short = {label: gloss.name or _last_part(label) for label, gloss in glosses.items()}
 
-    alike = defaultdict(list)
+    alike = defaultdict(list)  # Names that an arc would show the same lose their common start.
     for label, name in short.items():
         alike[name[:SHOWN]].append(label)
     for group in (group for group in alike.values() if len(group) > 1):
         shared = len(commonprefix([full[label] for label in group]))
         short |= {label: _without_start(full[label], shared) for label in group}
-    if len({name[:SHOWN] for name in short.values()}) < len(short):
+    if len({name[:SHOWN] for name in short.values()}) < len(short):  # the last resort
         short = {label: f"{n} {name}" for n, (label, name) in enumerate(short.items(), 1)}
 
     def type_name(label: str) -> str:
@@ -51,15 +71,12 @@ def renamed(marks: Marks, names: Mapping[str, str]) -> Marks:
 
 def guideline(settings: Mapping[str, Any], symmetric: Sequence[str]) -> str:
     """Markdown, in German for German texts and else in English."""
-    names, glosses = settings.get("types", {}), settings.get("glosses", {})
-    hints = defaultdict(list)
-    for word, label in settings.get("words", {}).items():
-        hints[label].append(word)
+    names = settings.get("types", {})
     labels = [
         {
             "label": label,
             "shown": names.get(label, label)[:SHOWN].strip(),
-            "meaning": Gloss(*glosses.get(label, ())).meaning or ", ".join(hints[label][:8]),
+            "meaning": _meaning(label, settings),
             "symmetric": label in symmetric,
         }
         for label in settings["labels"]
@@ -69,6 +86,14 @@ def guideline(settings: Mapping[str, Any], symmetric: Sequence[str]) -> str:
     return templates.get_template("de.md" if settings["lang"] == "de" else "en.md").render(
         is_judging=settings["kind"] == "judgments", rules=settings.get("rules"), labels=labels
     )
+
+
+def _meaning(label: str, settings: Mapping[str, Any]) -> str:
+    """Its meaning and its phrases or, failing those, some words of the word list."""
+    meaning = Gloss(*settings.get("glosses", {}).get(label, ())).meaning
+    phrases = [fill(each, "A", "B") for each in settings.get("phrases", {}).get(label, ())]
+    hints = [word for word, hinted in settings.get("words", {}).items() if hinted == label]
+    return " / ".join(filter(None, [meaning, *phrases])) or ", ".join(hints[:MOST_HINTS])
 
 
 def _last_part(label: str) -> str:

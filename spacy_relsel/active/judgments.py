@@ -20,10 +20,11 @@ from ..errors import InputError
 from ..pipeline.recipes import PIPE
 from ..relation import Relation, get_relations
 from ..sentences import Sentences
-from .loop import explanations, new_rounds
+from .choosing import Round
+from .guide import explanations
 from .model import fresh_config
 from .picking import pick
-from .rounds import Round, Rounds
+from .rounds import Rounds
 from .scheme import Scheme
 from .sentence import Sentence, cut, name_of
 
@@ -42,13 +43,12 @@ def seed_judgments(
     scores = _read_scores(selection)
     rows = [row for doc in docs for row in _rows(doc) if _key(row) in scores]
     names = sorted({label for _, label in scores})
-    scheme = Scheme().with_files(labels, None)
+    scheme = Scheme().with_files(labels)
     symmetric = {*scheme.symmetric, *_symmetric_in_model(selection)}
     symmetric.update(name for name in names if name not in scheme.labels and sounds_symmetric(name))
     scheme = scheme._replace(labels=dict.fromkeys(names, ""), symmetric=sorted(symmetric))
-    settings = {"lang": nlp.lang, "labels": names, "pipe": fresh_config(Scheme())}
-    settings |= explanations(scheme)
-    with new_rounds(folder, kind="judgments", **settings) as rounds:
+    settings = {"lang": nlp.lang, "pipe": fresh_config(Scheme()), **explanations(scheme)}
+    with Rounds.new(folder, kind="judgments", **settings) as rounds:
         rounds.pool.write(sorted(rows, key=lambda row: abs(scores[_key(row)] - 0.5)))
         if not len(rounds.pool):
             raise InputError(f"{selection}: names no row of the corpus. Name the one trained on.")
@@ -59,7 +59,7 @@ def seed_judgments(
 def next_judgments(rounds: Rounds, size: int, selection: Path | None = None) -> None:
     """Pick the rows whose scores are closest to a half: in a newer selection, if one is given."""
     pool = rounds.pool
-    order: Iterable[int] = range(len(pool))
+    order: Iterable[int] = range(len(pool))  # It was written in the order of the first selection.
     if selection:
         scores = _read_scores(selection)
         doubt = np.array([abs(scores.get(_key(row), np.inf) - 0.5) for row in pool])
@@ -82,12 +82,12 @@ def verdicts(rounds: Rounds) -> Iterator[dict[str, Any]]:
         arcs = get_relations(model.doc(sentences[key], marks))
         if row.label in rounds.symmetric:
             arcs += [arc._replace(head=arc.tail, tail=arc.head) for arc in arcs]
-        verdict = {
+        yield {
             "id": row.id,
             "label": row.label,
             "correct": any(_same(row, arc) for arc in arcs),
+            "key": row_key(row, Sentences(row.head.doc)),
         }
-        yield verdict | {"key": row_key(row, Sentences(row.head.doc))}
 
 
 def _same(row: Relation, arc: Relation) -> bool:

@@ -1,5 +1,8 @@
-"""How tall doccano draws a sentence. It loses the mentions of lines that begin far below the
-window, so a sentence gets no more suggestions than keep its last line in reach."""
+"""How tall doccano draws a sentence.
+
+It loses the mentions of lines that begin far below the window, so a sentence gets no more
+suggestions than keep its last line in reach.
+"""
 
 from .sentence import Marks
 
@@ -15,6 +18,7 @@ def drawable(marks: Marks) -> Marks:
     last_line = len(marks["text"]) // LINE_LENGTH
 
     def lines(arc: dict) -> range:
+        """Those above the last that the arc makes taller."""
         first, last = sorted([line_of[arc["from_id"]], line_of[arc["to_id"]]])
         return range(first, min(last + 1, last_line))
 

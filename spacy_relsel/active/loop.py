@@ -1,26 +1,25 @@
-"""The loop of Krug et al. (2017): a seed round, then the sentences of least certainty."""
+"""The loop of Krug et al. (2017): a first round, then learning and picking by turns."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..corpus.facts import sounds_symmetric
 from ..errors import InputError
-from ..files import check_output_folder, replacing
 from ..pipeline.base import RelationPipe
 from ..pipeline.maxent import RelationMaxEnt
-from .guide import type_names
-from .model import Model, fresh_config
-from .picking import pick, seed_order
-from .rounds import SETTINGS, Round, Rounds
+from ..pretrained import AUTO
+from . import Picking
+from .choosing import Chooser
+from .guide import explanations
+from .model import fresh_config
+from .rounds import START, Rounds
 from .scheme import Scheme
 from .sentence import split
+from .wording import Wording
 
 
 def find_mentions(nlp: Language, texts: Iterable[str]) -> Iterator[Doc]:
@@ -42,91 +41,73 @@ def seed(
     *,
     labels: Path | None = None,
     words: Path | None = None,
+    phrases: Path | None = None,
     lists: Path | None = None,
+    reader: str | None = AUTO,
+    picking: Picking | None = None,
     spans_key: str | None = None,
+    base: str | None = None,
     size: int = 20,
     seed: int = 0,
 ) -> Rounds:
     """Make a rounds folder, with the docs' sentences as its pool, and pick the first round.
 
     A relation pipe in `nlp` gives the default labels and span group. If it is a MaxEnt, and
-    its labels are among those asked for, the rounds go on from what it has learned.
+    its labels are among those asked for, the rounds go on from what it has learned: by default
+    without the reader, and by uncertainty. `base` is the name by which `nlp` can be loaded again.
     `lists` has a `labels.csv` and `rules.md`, which explain the labels if they are mostly those.
     """
-    scheme, start = Scheme(), None
     pipe = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, RelationPipe)), None)
-    if pipe is not None:
-        parents = getattr(pipe, "hierarchy", {})
-        names = [*chain.from_iterable(map(reversed, parents.items())), *pipe.labels]
-        scheme = Scheme({name: parents.get(name, "") for name in names}, sorted(pipe.symmetric))
-        spans_key = spans_key or pipe.spans_key
-    scheme = scheme.with_files(labels, words)
+    scheme = _scheme_of(pipe).with_files(labels, words, phrases)
     if not scheme.labels:
-        raise InputError("Name the labels: with --labels, or in a second column of --words.")
+        raise InputError("Name the labels: with --labels, --phrases or a second column of --words.")
     if labels is None and pipe is None:
         scheme = scheme._replace(symmetric=list(filter(sounds_symmetric, scheme.labels)))
-    config = fresh_config(scheme, spans_key)
+    spans_key = spans_key or (pipe.spans_key if pipe else None)
+    config, start = fresh_config(scheme, spans_key), None
     if isinstance(pipe, RelationMaxEnt) and set(pipe.labels) <= set(scheme.labels):
         config, start = dict(nlp.get_pipe_config(pipe.name)), pipe.to_bytes(exclude=["vocab"])
+        reader, picking = None if reader == AUTO else reader, picking or Picking.uncertainty
+    wording = Wording.of(scheme, nlp.vocab.lang, reader)
 
-    settings = {"labels": list(scheme.labels), "words": scheme.words, "pipe": config, "seed": seed}
-    settings |= explanations(scheme, lists)
-    with new_rounds(folder, kind="sentences", lang=nlp.lang, **settings) as rounds:
+    with Rounds.new(
+        folder,
+        kind="sentences",
+        lang=nlp.lang,
+        base=base,
+        pipe=config,
+        wording=wording and wording._asdict(),
+        words=scheme.words,
+        picking=(picking or Picking.mixed).value,
+        seed=seed,
+        **explanations(scheme, lists),
+    ) as rounds:
         if start:
-            (rounds.folder / "start.bin").write_bytes(start)
+            (rounds.folder / START).write_bytes(start)
         rounds.pool.write(sentence for doc in docs for sentence in split(doc, spans_key))
         if not len(rounds.pool):
             raise InputError(
                 "No sentence has two mentions. Name a pipeline that finds them with --model, "
                 "or the span group that holds them with --spans-key."
             )
-        model = rounds.new_model()
-        rounds.pool.prepare(model)
-        _add_round(rounds, model, size, by_words=bool(scheme.words))
+        rounds.pool.prepare(rounds.new_model())
+        next_round(rounds, size)
     return Rounds(folder)
 
 
-def explanations(scheme: Scheme, lists: Path | None = None) -> dict[str, Any]:
-    """The settings that say how doccano presents the labels."""
-    glosses, rules = scheme.glosses, ""
-    if lists:
-        known = Scheme().with_files(lists / "labels.csv", None).glosses
-        if len(known.keys() & scheme.labels) > len(scheme.labels) / 2:
-            glosses, rules = {**known, **glosses}, (lists / "rules.md").read_text("utf-8")
-    return {
-        "types": type_names(list(scheme.labels), glosses),
-        "glosses": {label: list(glosses[label]) for label in scheme.labels if label in glosses},
-        "rules": rules,
-        "symmetric": list(scheme.symmetric),
-    }
+def next_round(rounds: Rounds, size: int, picking: Picking | None = None) -> None:
+    """Retrain on all that is confirmed, and pick: by default in the way that `seed` was told."""
+    settings = rounds.settings
+    picking = picking or Picking(settings.get("picking", "uncertainty"))  # format 1 knew no other
+    chooser = Chooser(rounds.pool, picking, settings["words"], settings["seed"])
+    chosen = chooser.next_round(rounds.trained_model(), rounds.taken, size)
+    if chosen.numbers:
+        rounds.add_round(chosen)
 
 
-def next_round(rounds: Rounds, size: int) -> None:
-    """Retrain on all that is confirmed, and pick the sentences of least certainty."""
-    model = rounds.new_model()
-    model.learn(chain.from_iterable(rounds.labelled(model)))
-    _add_round(rounds, model, size)
-
-
-@contextmanager
-def new_rounds(folder: Path, **settings: Any) -> Iterator[Rounds]:
-    """Rounds that appear in `folder` if the block succeeds. They never replace any."""
-    if (folder / SETTINGS).exists():
-        raise InputError(f"{folder}: already holds rounds. Go on with push, or name a new folder.")
-    check_output_folder(folder, SETTINGS)
-    with replacing(folder) as draft:
-        yield Rounds.create(draft, **settings)
-
-
-def _add_round(rounds: Rounds, model: Model, size: int, by_words: bool = False) -> None:
-    pool, taken, detector = rounds.pool, rounds.taken, model.detector
-    least = None
-    if by_words or detector is None:
-        rng = np.random.default_rng(rounds.settings["seed"])
-        order: Iterable[int] = seed_order(pool, rounds.settings["words"], rng)
-    else:
-        certainty = pool.certainties(model, detector)
-        certainty[taken] = 1
-        order, least = certainty.argsort(kind="stable"), float(certainty.min())
-    if numbers := pick(order, pool.__getitem__, size, taken):
-        rounds.add_round(Round(numbers, list(model.suggest([pool[n] for n in numbers])), least))
+def _scheme_of(pipe: RelationPipe | None) -> Scheme:
+    if pipe is None:
+        return Scheme()
+    parents = getattr(pipe, "hierarchy", {})
+    names = [*chain.from_iterable(map(reversed, parents.items())), *pipe.labels]
+    return Scheme({name: parents.get(name, "") for name in names}, sorted(pipe.symmetric))

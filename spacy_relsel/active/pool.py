@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import srsly
@@ -18,13 +19,21 @@ from ..files import write_lines
 from ..models.learner import FORMAT
 from ..models.maxent import MaxEnt
 from ..models.templates import WIDTH
+from ..pipeline.maxent_evidence import CueFinder
 from ..saving import overwriting
 from .model import Model
-from .picking import Block, certainties
-from .sentence import Sentence
+from .picking import Block
+from .sentence import Sentence, name_of
 
 MAX_SENTENCES = 2_000_000
 BLOCK = 1000  # sentences whose features are in memory at once
+
+
+class Scan(NamedTuple):
+    """The MaxEnt's view of each sentence, from each pair's probability p of a relation."""
+
+    certainty: np.ndarray  # the least max(p, 1 - p)
+    related: np.ndarray  # the highest p
 
 
 class Pool:
@@ -32,7 +41,9 @@ class Pool:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "pool.jsonl"
-        self.cache = folder / "cache" / f"features-{version('spacy-relsel')}-{FORMAT}"
+        self.cache = folder / "cache" / f"{version('spacy-relsel')}-{FORMAT}"
+        self.states = self.cache / "states"  # the reader's, for the sentences that it has read
+        self._features = self.cache / "features"
 
     def write(self, sentences: Iterable[Sentence]) -> None:
         """Store the sentences, each once."""
@@ -62,22 +73,42 @@ class Pool:
 
     def prepare(self, model: Model) -> None:
         """Work out the features, unless this release has done so before."""
-        if self.cache.exists():
+        if self._features.exists():
             return
-        shutil.rmtree(self.cache.parent, ignore_errors=True)
+        for other in set(self.cache.parent.glob("*")) - {self.cache}:
+            if other.is_dir():
+                shutil.rmtree(other)
+            else:
+                other.unlink()
         sentences = tqdm(self, "Preparing", len(self), unit=" sentences", disable=None)
-        with overwriting(self.cache) as draft, draft.open("wb") as file:
+        with overwriting(self._features) as draft, draft.open("wb") as file:
             for batch in minibatch(sentences, BLOCK):
                 features, counts = model.block(batch)
                 for array in features.indices, features.indptr, counts:
                     np.save(file, array.astype(np.int32))
 
-    def certainties(self, model: Model, detector: MaxEnt) -> np.ndarray:
+    def scan(self, model: Model, detector: MaxEnt) -> Scan:
         self.prepare(model)
-        return np.concatenate([certainties(detector, block) for block in self._blocks()])
+        doubt, related = [], []
+        for block in self._blocks():
+            chances = detector.predict_true(block.features)
+            doubt.append(block.highest(np.minimum(chances, 1 - chances)))
+            related.append(block.highest(chances))
+        return Scan(1 - np.concatenate(doubt), np.concatenate(related))
+
+    def cues(self, finder: CueFinder) -> np.ndarray:
+        """`[sentences, labels]`: how near any of a sentence's words comes to the label's."""
+        path = self.cache / f"cues-{name_of(repr(finder.own_words))}.npy"
+        if not path.exists():
+            sentences = tqdm(self, "Cues", len(self), unit=" sentences", disable=None, delay=2)
+            batches = minibatch((sentence.words for sentence in sentences), BLOCK)
+            found = (cues.max(axis=0).astype("f2") for each in batches for cues in finder(each))
+            with overwriting(path) as draft:
+                np.save(draft, np.array(list(found)))
+        return np.load(path)
 
     def _blocks(self) -> Iterator[Block]:
-        with self.cache.open("rb") as file:
+        with self._features.open("rb") as file:
             for _ in range(0, len(self), BLOCK):
                 indices, indptr, counts = (np.load(file) for _ in range(3))
                 ones = np.ones(len(indices), np.float32)

@@ -3,7 +3,8 @@
 rounds.json        the format version and the settings
 pool.jsonl         the sentences to pick from
 start.bin          the trained pipe that the rounds go on from, if there is one
-rounds/0001.json   a round's sentences and suggestions, written before any is sent
+rounds/0001.json   a round's sentences and suggestions, and what the reader was asked;
+                   written before any is sent
 answers.jsonl      every version of every answer; the last one counts
 sent.json          for each doccano project, the sentences that have fully arrived
 """
@@ -12,6 +13,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -22,20 +24,16 @@ from spacy.tokens import Doc
 from ..corpus.entries import Source, dump_object, line_entries, parse_object
 from ..corpus.facts import sounds_symmetric
 from ..errors import InputError, check_format
-from ..files import write_lines
+from ..files import check_output_folder, replacing, write_lines
+from .choosing import Round
 from .model import Model
 from .pool import Pool
 from .sentence import Marks, Sentence
+from .wording import Wording, is_at_hand
 
-FORMAT = 1
-SETTINGS = "rounds.json"
+FORMAT = 2  # 1 had no reader, and one way of picking
+SETTINGS, START = "rounds.json", "start.bin"
 ROUND_FILES = "rounds/[0-9][0-9][0-9][0-9].json"
-
-
-class Round(NamedTuple):
-    numbers: list[int]  # in the pool
-    sentences: list[Sentence]
-    certainty: float | None  # the least in the pool at the time, if a model picked them
 
 
 class Answer(NamedTuple):
@@ -61,17 +59,20 @@ class Rounds:
         self.pool = Pool(folder)
         self.rounds = [_read_round(path) for path in sorted(folder.glob(ROUND_FILES))]
         self._log = self.own("answers.jsonl")
-        self._history: list[Answer] = []
-        if self._log.exists():
-            lines = Source(self._log).parse(
-                line_entries(self._log), lambda e: parse_object(e.value)
-            )
-            self._history = [Answer(**fields) for _, fields in lines]
+        self._history = _read_answers(self._log) if self._log.exists() else []
 
     @classmethod
-    def create(cls, folder: Path, **settings: Any) -> "Rounds":
-        _write(folder / SETTINGS, {"format": FORMAT, "id": uuid4().hex, **settings})
-        return cls(folder)
+    @contextmanager
+    def new(cls, folder: Path, **settings: Any) -> Iterator["Rounds"]:
+        """Rounds that appear in `folder` if the block succeeds. They never replace any."""
+        if (folder / SETTINGS).exists():
+            raise InputError(
+                f"{folder}: already holds rounds. Go on with push, or name a new folder."
+            )
+        check_output_folder(folder, SETTINGS)
+        with replacing(folder) as draft:
+            _write(draft / SETTINGS, {"format": FORMAT, "id": uuid4().hex, **settings})
+            yield cls(draft)
 
     @classmethod
     @contextmanager
@@ -91,7 +92,7 @@ class Rounds:
 
     def files(self) -> list[Path]:
         """Those that no output may replace."""
-        patterns = SETTINGS, "pool.jsonl", "start.bin", ROUND_FILES, "answers*.jsonl", "sent*.json"
+        patterns = SETTINGS, "pool.jsonl", START, ROUND_FILES, "answers*.jsonl", "sent*.json"
         return [self._log, *(path for each in patterns for path in self.folder.glob(each))]
 
     @property
@@ -103,7 +104,7 @@ class Rounds:
     def symmetric(self) -> list[str]:
         if "symmetric" in self.settings:
             return self.settings["symmetric"]
-        named = filter(sounds_symmetric, self.settings["labels"])
+        named = filter(sounds_symmetric, self.settings["labels"])  # in a folder of format 1
         return [*self.settings["pipe"].get("symmetric", ()), *named]
 
     @property
@@ -136,6 +137,8 @@ class Rounds:
 
     def add_round(self, new: Round) -> None:
         fields = new._asdict() | {"sentences": [sentence._asdict() for sentence in new.sentences]}
+        if not new.asked:
+            del fields["asked"]  # A folder of format 1 stays one.
         last = max((int(path.stem) for path in self.folder.glob(ROUND_FILES)), default=0)
         _write(self.folder / "rounds" / f"{last + 1:04}.json", fields)
         self.rounds.append(new)
@@ -145,11 +148,8 @@ class Rounds:
         known = self.answers
         if news := [answer for answer in answers if answer != known.get(answer.id)]:
             self._history += news
-            write_lines(
-                self._log,
-                (dump_object(answer._asdict()) for answer in self._history),
-                internal=True,
-            )
+            lines = (dump_object(answer._asdict()) for answer in self._history)
+            write_lines(self._log, lines, internal=True)
         return news
 
     def sent(self) -> dict[str, list[str]]:
@@ -161,23 +161,34 @@ class Rounds:
         sent.setdefault(project, []).append(sentence.id)
         _write(self.own("sent.json"), sent)
 
-    def new_model(self) -> Model:
-        """The model as it was before the first round."""
-        path = self.folder / "start.bin"
+    def new_model(self, wording: Wording | None = None) -> Model:
+        """The model as it was before the first round. Without `wording` it has no reader."""
+        path = self.folder / START
         start = path.read_bytes() if path.exists() else None
-        return Model(self.settings["lang"], self.settings["pipe"], start)
+        return Model(self.settings["lang"], self.settings["pipe"], start, wording, self.pool.states)
+
+    def trained_model(self) -> Model:
+        """The model with its reader, if that can be had, after all that is confirmed."""
+        stored = self.settings.get("wording")
+        model = self.new_model(
+            Wording(**stored) if stored and is_at_hand(stored["reader"]) else None
+        )
+        asked = {key: claims for each in self.rounds for key, claims in each.asked.items()}
+        model.learn(chain.from_iterable(self.labelled(model)), asked)
+        return model
 
     def labelled(self, model: Model) -> list[list[Doc]]:
         """Each round's confirmed sentences."""
         marks = self.confirmed
         return [
-            [
-                model.doc(sentence, marks[sentence.id])
-                for sentence in sentences
-                if sentence.id in marks
-            ]
-            for _, sentences, _ in self.rounds
+            [model.doc(s, marks[s.id]) for s in each.sentences if s.id in marks]
+            for each in self.rounds
         ]
+
+
+def _read_answers(path: Path) -> list[Answer]:
+    lines = Source(path).parse(line_entries(path), lambda entry: parse_object(entry.value))
+    return [Answer(**fields) for _, fields in lines]
 
 
 def _read_round(path: Path) -> Round:

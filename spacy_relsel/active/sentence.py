@@ -27,7 +27,7 @@ class Sentence(NamedTuple):
     spaces: list[bool]
     mentions: list[tuple[int, int, str]]  # first token, end token, type
     rows: list[tuple[int, int, str, str]]  # head and tail among the mentions, label, row id
-    heads: list[int] | None = None
+    heads: list[int] | None = None  # of a dependency parse, if there is one
     deps: list[str] | None = None
 
     @property
@@ -49,15 +49,7 @@ class Sentence(NamedTuple):
         """The sentence as a person left it. A span dragged over part of a word takes all of it."""
         text = marks["text"]
         doc = self._tokens(nlp.vocab) if text == self.text else nlp.make_doc(text)
-        units = text.encode("utf-16-le")
-        spans: dict[int, Any] = {}
-        for entity in marks["entities"]:
-            offsets = entity["start_offset"], entity["end_offset"]
-            start, end = (len(units[: 2 * at].decode("utf-16-le", "ignore")) for at in offsets)
-            if name := text[start:end].strip():
-                start = text.index(name, start)
-                place = start, start + len(name), entity["label"]
-                spans[entity["id"]] = doc.char_span(*place, alignment_mode="expand")
+        spans = {e["id"]: span for e in marks["entities"] if (span := _span_of(e, doc, text))}
         distinct = {(span.start, span.end): span for span in spans.values()}
         set_mentions(doc, list(distinct.values()))
         places = {key: (span.start, span.end) for key, span in spans.items()}
@@ -82,30 +74,22 @@ class Sentence(NamedTuple):
 
 def split(doc: Doc, spans_key: str | None, *, with_rows: bool = False) -> Iterator[Sentence]:
     """The doc's sentences that mention two different entities, or that have a relation."""
-    mentions = list(get_mentions(doc, spans_key))
     rows = get_rows(doc) if with_rows else []
     places = {(span.start, span.end): span for row in rows for span in (row.head, row.tail)}
-    places |= {(span.start, span.end): span for span in mentions}
+    places |= {(span.start, span.end): span for span in get_mentions(doc, spans_key)}
     if len(places) < 2:
         return
     mentions = [places[place] for place in sorted(places)]
-    is_start = sentence_starts(doc)
-    for span in mentions:
-        is_start[span.start + 1 : span.end] = False
-    for head, tail, label, *_ in rows:  # What a relation links is labelled in one piece.
-        if label != NA:
-            is_start[min(head.start, tail.start) + 1 : max(head.end, tail.end)] = False
     rows.sort(key=lambda row: row.head.start)
     mention_starts = [span.start for span in mentions]
     row_starts = [row.head.start for row in rows]
-    for start, end in pairwise([0, *(np.flatnonzero(is_start[1:]) + 1).tolist(), len(doc)]):
+    for start, end in _bounds(doc, mentions, rows):
         inside = mentions[bisect_left(mention_starts, start) : bisect_left(mention_starts, end)]
         own = rows[bisect_left(row_starts, start) : bisect_left(row_starts, end)]
         own = [row for row in own if start <= row.tail.start < end]
         entities = {span.kb_id_ or span.id_ or i for i, span in enumerate(inside)}
-        if any(row.label != NA for row in own) or (
-            len(entities) > 1 and len(inside) <= MAX_MENTIONS
-        ):
+        has_pairs = len(entities) > 1 and len(inside) <= MAX_MENTIONS
+        if has_pairs or any(row.label != NA for row in own):
             yield cut(doc, start, end, inside, own)
 
 
@@ -138,3 +122,22 @@ def cut(
 
 def name_of(text: str) -> str:
     return sha256(text.encode()).hexdigest()[:16]
+
+
+def _bounds(doc: Doc, mentions: Sequence[Span], rows: Sequence[Relation]) -> list[tuple[int, int]]:
+    """Each sentence's first and end token. What a relation links is labelled in one piece."""
+    is_start = sentence_starts(doc, mentions)
+    for head, tail, label, *_ in rows:
+        if label != NA:
+            is_start[min(head.start, tail.start) + 1 : max(head.end, tail.end)] = False
+    return list(pairwise([*np.flatnonzero(is_start).tolist(), len(doc)]))
+
+
+def _span_of(entity: dict[str, Any], doc: Doc, text: str) -> Span | None:
+    """None for one of white space alone. doccano's offsets count UTF-16 units."""
+    units, offsets = text.encode("utf-16-le"), (entity["start_offset"], entity["end_offset"])
+    start, end = (len(units[: 2 * at].decode("utf-16-le", "ignore")) for at in offsets)
+    if not (name := text[start:end].strip()):
+        return None
+    start = text.index(name, start)
+    return doc.char_span(start, start + len(name), entity["label"], alignment_mode="expand")

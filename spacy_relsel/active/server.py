@@ -78,23 +78,10 @@ def serving(port: int) -> Iterator[tuple[Login, subprocess.Popen]]:
             "password": secrets.token_urlsafe(12),
         }
         _write_settings(settings | {"url": ""})
-        environment = {
-            **{
-                key: value for key, value in os.environ.items() if not key.startswith("HEADER_AUTH")
-            },
-            "DJANGO_SETTINGS_MODULE": "config.settings.production",
-            "STANDALONE": "True",
-            "DEBUG": "False",
-            "DATABASE_URL": "sqlite:///db.sqlite3",
-            "MEDIA_ROOT": str(folder / "media"),
-            "SECRET_KEY": settings["secret"],
-            "ADMIN_USERNAME": USER,
-            "ADMIN_PASSWORD": settings["password"],
-        }
         with subprocess.Popen(
             [python, "-I", Path(__file__).with_name("launch.py"), str(port)],
             cwd=folder,
-            env=environment,
+            env=_environment(settings),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -127,7 +114,23 @@ def password_for(annotator: str) -> str:
     return hmac.digest(secret, f"annotator {annotator}".encode(), "sha256").hex()[:20]
 
 
+def _environment(settings: dict) -> dict[str, str]:
+    """Ours, less the variables that would make doccano take a request's header for a login."""
+    inherited = {key: os.environ[key] for key in os.environ if not key.startswith("HEADER_AUTH")}
+    return inherited | {
+        "DJANGO_SETTINGS_MODULE": "config.settings.production",
+        "STANDALONE": "True",
+        "DEBUG": "False",
+        "DATABASE_URL": "sqlite:///db.sqlite3",
+        "MEDIA_ROOT": str(home() / "media"),
+        "SECRET_KEY": settings["secret"],
+        "ADMIN_USERNAME": USER,
+        "ADMIN_PASSWORD": settings["password"],
+    }
+
+
 def _is_running() -> bool:
+    """Whether some process holds the server's lock."""
     try:
         if home().is_dir():
             FileLock(home() / "server.lock").acquire(timeout=0).lock.release()

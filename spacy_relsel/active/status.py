@@ -55,11 +55,11 @@ def get_status(rounds: Rounds) -> Status:
     counts = Counter(dict.fromkeys(rounds.settings["labels"], 0))
     counts.update(chain.from_iterable(found))
     curve, certainties = [], None
-    if not rounds.is_judging:
-        curve = learning_curve(labelled, model.pipe) if any(found) else []
-        model.learn(chain.from_iterable(labelled))
+    if not rounds.is_judging:  # Both are the MaxEnt's without the reader, which is quick.
+        curve = learning_curve(labelled, model.maxent) if any(found) else []
+        model.learn(chain.from_iterable(labelled), asked={})
         if model.detector is not None:
-            certainties = np.delete(rounds.pool.certainties(model, model.detector), rounds.taken)
+            certainties = np.delete(rounds.pool.scan(model, model.detector).certainty, rounds.taken)
     return Status(
         [
             RoundStatus(len(each.sentences), len(docs), len(labels), each.certainty)

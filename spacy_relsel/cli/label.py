@@ -1,6 +1,7 @@
 """The commands for labelling rounds."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,10 +9,14 @@ import typer
 from typer import Argument, Option, echo
 
 from .. import novels
+from ..active import Picking
 from ..errors import InputError
-from .common import Corpus, Lang, SpansKey
+from .common import Corpus, Lang, Reader, SpansKey, unless_none
 
 if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
+
     from ..active.rounds import Answer, Rounds
 
 app = typer.Typer(help="Label sentences in rounds, with doccano.", no_args_is_help=True)
@@ -43,6 +48,13 @@ Words = Annotated[
     Path | None,
     Option(help="A list or table of hints: word, label. Or `novels`.", callback=_find_list),
 ]
+Phrases = Annotated[Path | None, Option(help="A table of relations and phrases for the reader.")]
+Pick = Annotated[
+    Picking | None,
+    Option(
+        help="mixed: typical sentences, rare labels and disagreement. uncertainty: the paper's."
+    ),
+]
 Seed = Annotated[int, Option(min=0, help="The random seed.")]
 
 
@@ -60,12 +72,16 @@ def serve(port: Annotated[int, Option(min=0, max=65535, help="0 is any free one.
 
 @app.command()
 def seed(
-    pool: Annotated[Path, Argument(help="A corpus with mentions or, with --model, texts.")],
+    pool: Annotated[Path, Argument(help="Texts, or a corpus with mentions.")],
     folder: Folder = ROUNDS,
     words: Words = None,
     labels: Labels = None,
+    phrases: Phrases = None,
+    reader: Reader = "auto",
+    picking: Pick = None,
     model: Annotated[
-        str | None, Option(help="A spaCy pipeline that finds mentions, or `novels`.")
+        str | None,
+        Option(help="A spaCy pipeline that finds mentions, or `novels`. English has a default."),
     ] = None,
     selection: Annotated[
         Path | None, Option(help="Judge POOL's distant labels, by this selection.jsonl.")
@@ -77,31 +93,25 @@ def seed(
 ) -> None:
     """Start rounds on a pool of sentences, and pick the first."""
     from ..active import judgments, loop
-    from ..corpus import is_corpus, read_corpus, read_texts
-    from ..corpus.language import load_language
-    from ..files import kind_of
-    from ..novels.books import find_books, read_book
+    from ..corpus import read_corpus
 
-    nlp = novels.load() if model == "novels" else load_language(lang, model)
+    nlp = _load(lang, model)
     if selection:
         docs = read_corpus(pool, nlp)
         rounds = judgments.seed_judgments(folder, docs, nlp, selection, size, labels)
     else:
-        if "character_mentions" in nlp.pipe_names and kind_of(pool) not in (".spacy", ".jsonl"):
-            nlp.max_length = novels.MAX_LENGTH
-            docs = loop.find_mentions(nlp, (read_book(book).text for book in find_books([pool])))
-        elif is_corpus(pool):
-            docs = read_corpus(pool, nlp)
-        else:
-            docs = loop.find_mentions(nlp, (text for _, text in read_texts(pool)))
         rounds = loop.seed(
             folder,
-            docs,
+            _read_pool(pool, nlp),
             nlp,
             labels=labels,
             words=words,
+            phrases=phrases,
             lists=novels.LISTS if nlp.lang == "de" else None,
+            reader=unless_none(reader),
+            picking=picking,
             spans_key=spans_key,
+            base=str(Path(model).resolve()) if model and Path(model).is_dir() else model,
             size=size,
             seed=seed,
         )
@@ -112,6 +122,7 @@ def seed(
 def push(
     folder: Folder = ROUNDS,
     size: Size = 25,
+    picking: Pick = None,
     more: Annotated[
         bool, Option("--more", help="Pick a new round even if sentences are still waiting.")
     ] = False,
@@ -122,7 +133,7 @@ def push(
         Path | None, Option(help="In judgment rounds: a newer selection.jsonl to pick by.")
     ] = None,
 ) -> None:
-    """Send the sentences that are waiting. If none is, retrain and send the least certain."""
+    """Send the sentences that are waiting. If none is, retrain and send a new round."""
     from ..active import doccano, exchange, judgments, loop
     from ..active.rounds import Rounds
 
@@ -140,7 +151,7 @@ def push(
             if rounds.is_judging:
                 judgments.next_judgments(rounds, size, selection)
             else:
-                loop.next_round(rounds, size)
+                loop.next_round(rounds, size, picking)
         if not rounds.waiting:
             echo("Nothing is left to label.")
         elif file:
@@ -210,10 +221,23 @@ def status(
     echo(f"{list(found.labels.values()).count(0)} of {len(found.labels)} labels have no example.")
     echo(f"{len(rounds.waiting):,} sentences are waiting, and {found.left:,} are left in the pool.")
     if found.curve:
-        plot_curves({"cross-validated": found.curve}, folder / "curve.png")
+        plot_curves({"cross-validated": found.curve}, "Binary F1", folder / "curve.png")
         echo(f"Cross-validated binary F1: {found.curve[-1].f1:.2f}. See {folder / 'curve.png'}")
     if not rounds.is_judging:
         echo(found.advice(stop_below))
+
+
+@app.command()
+def export(
+    output: Annotated[Path, Option(help="The folder for the pipeline.")], folder: Folder = ROUNDS
+) -> None:
+    """Save the model of the rounds, as of the last pull, as a spaCy pipeline."""
+    from ..active.export import export_model
+    from ..active.rounds import Rounds
+
+    rounds = Rounds(folder)
+    export_model(rounds, _load(rounds.settings["lang"], rounds.settings.get("base")), output)
+    echo(f"Saved the pipeline to {output}. It has learned {len(rounds.confirmed):,} sentences.")
 
 
 @app.command()
@@ -225,7 +249,7 @@ def agreement(first: Corpus, second: Corpus, labels: Labels = None, lang: Lang =
     from ..corpus import read_corpus
     from ..corpus.language import load_language
 
-    nlp, symmetric = load_language(lang), Scheme().with_files(labels, None).symmetric
+    nlp, symmetric = load_language(lang), Scheme().with_files(labels).symmetric
     if labels is None and (first.parent / SETTINGS).is_file():
         symmetric = Rounds(first.parent).symmetric
     found = measure_agreement(read_corpus(first, nlp), read_corpus(second, nlp), symmetric)
@@ -238,38 +262,68 @@ def agreement(first: Corpus, second: Corpus, labels: Labels = None, lang: Lang =
 def simulate(
     pool: Corpus,
     test: Annotated[Path, Option(help="The corpus to score on.")],
-    output: Annotated[Path, Option(help="The JSON file for the two curves.")],
+    output: Annotated[Path, Option(help="The JSON file for the curves.")],
     seed: Seed = 0,
     size: Size = 25,
     sentences: Annotated[int, Option(min=1, help="Stop after this many.")] = 1000,
     words: Words = None,
     labels: Labels = None,
+    phrases: Phrases = None,
+    reader: Reader = "auto",
     plot: Annotated[Path | None, Option(help="Also draw them, as .png, .svg or .pdf.")] = None,
     lang: Lang = "en",
     spans_key: SpansKey = None,
 ) -> None:
-    """Replay rounds on a labelled pool, picking by uncertainty and at random."""
+    """Replay rounds on a labelled pool, in each way of picking, with and without the reader."""
+    from tempfile import TemporaryDirectory
+
     from ..active.scheme import Scheme
-    from ..active.simulate import Simulation
+    from ..active.simulate import Simulation, labelled_sentences
+    from ..active.wording import Wording
     from ..corpus import read_corpus
-    from ..corpus.language import load_language
     from ..display.curve import plot_curves
     from ..files import check_not_input, write_lines
 
     check_not_input(output, pool, test)
-    nlp, scheme = load_language(lang), Scheme().with_files(labels, words)
-    simulation = Simulation(read_corpus(pool, nlp), read_corpus(test, nlp), scheme, lang, spans_key)
-    curves = simulation.run(size, sentences, seed)
+    nlp, scheme = _load(lang, None), Scheme().with_files(labels, words, phrases)
+    parts = (labelled_sentences(read_corpus(part, nlp), spans_key) for part in (pool, test))
+    with TemporaryDirectory() as folder:
+        simulation = Simulation(next(parts), next(parts), scheme, lang, Path(folder))
+        wording = Wording.of(simulation.scheme, lang, unless_none(reader))
+        curves = simulation.curves(wording, size, sentences, seed)
     points = {name: [point._asdict() for point in curve] for name, curve in curves.items()}
     write_lines(output, [json.dumps(points, indent=1)])
     if plot:
-        plot_curves(curves, plot)
-    goal = curves["random"][-1]
-    echo(f"Random picking: F1 {goal.f1:.3f} after {goal.sentences:,} sentences.")
-    if match := next((point for point in curves["uncertainty"] if point.f1 >= goal.f1), None):
-        echo(f"Uncertainty: F1 {match.f1:.3f} after {match.sentences:,} sentences.")
-    else:
-        echo(f"Uncertainty: at best F1 {max(point.f1 for point in curves['uncertainty']):.3f}.")
+        plot_curves(curves, "Labelled macro-F1", plot)
+    goal = curves.pop("random")[-1]
+    echo(f"Random picking: macro-F1 {goal.macro_f1:.3f} after {goal.sentences:,} sentences.")
+    for name, curve in curves.items():
+        reached = (point for point in curve if point.macro_f1 >= goal.macro_f1)
+        point = next(reached, max(curve, key=lambda point: point.macro_f1))
+        echo(f"{name.capitalize()}: {point.macro_f1:.3f} after {point.sentences:,} sentences.")
+
+
+def _load(lang: str, model: str | None) -> "Language":
+    from ..corpus.language import load_language
+
+    return novels.load() if model == "novels" else load_language(lang, model)
+
+
+def _read_pool(pool: Path, nlp: "Language") -> Iterator["Doc"]:
+    """Docs with mentions, from books, a corpus or texts."""
+    from ..active.export import add_default_finder
+    from ..active.loop import find_mentions
+    from ..corpus import is_corpus, read_corpus, read_texts
+    from ..files import kind_of
+    from ..novels.books import find_books, read_book
+
+    if "character_mentions" in nlp.pipe_names and kind_of(pool) not in (".spacy", ".jsonl"):
+        nlp.max_length = novels.MAX_LENGTH
+        return find_mentions(nlp, (read_book(book).text for book in find_books([pool])))
+    if is_corpus(pool):
+        return read_corpus(pool, nlp)
+    add_default_finder(nlp)
+    return find_mentions(nlp, (text for _, text in read_texts(pool)))
 
 
 def _report_pull(rounds: "Rounds", news: list["Answer"], output: Path | None = None) -> None:

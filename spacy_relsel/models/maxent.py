@@ -42,7 +42,7 @@ class MaxEnt:
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "The number of unique classes")
             fitted = LogisticRegression(C=c, tol=0.02 / counts.sum(), max_iter=200).fit(
-                _narrow(features, _positions(columns), len(columns)), targets, counts
+                narrowed(features, columns), targets, counts
             )
         weights, bias = fitted.coef_.T.astype(np.float32), fitted.intercept_
         if len(classes) == 2:
@@ -103,6 +103,11 @@ def lineage(label: str, parents: Mapping[str, str]) -> list[str]:
     while (parent := parents.get(line[-1])) and parent not in line:
         line.append(parent)
     return line
+
+
+def narrowed(features: csr_array, columns: np.ndarray) -> csr_array:
+    """`features[:, columns]`, which scipy is slow at."""
+    return _narrow(features, _positions(columns), len(columns))
 
 
 def _positions(columns: np.ndarray) -> np.ndarray:

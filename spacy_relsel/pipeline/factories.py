@@ -172,3 +172,27 @@ def make_relation_maxent(
     from .maxent import RelationMaxEnt
 
     return RelationMaxEnt(_admit_long_texts(settings.pop("nlp")).vocab, **settings)
+
+
+@Language.factory(
+    "relation_maxent_reader",
+    default_config={**SHARED_SETTINGS, "threshold": 0.25, "reader": "auto", "word_class": None},
+    default_score_weights=SCORE_WEIGHTS,
+)
+def make_relation_maxent_reader(
+    nlp: Language,
+    name: str,
+    attr: str,
+    spans_key: str | None,
+    candidates: Callable,
+    threshold: float,
+    symmetric: list[str],
+    label_types: dict[str, list[list[str]]],
+    scorer: Callable | None,
+    reader: str,
+    word_class: Callable | None,
+) -> Callable:
+    settings = dict(locals())
+    from .maxent_reader import RelationMaxEntReader
+
+    return RelationMaxEntReader(_admit_long_texts(settings.pop("nlp")).vocab, **settings)

@@ -80,11 +80,12 @@ def label(tmp_path, monkeypatch):
 
 @pytest.fixture
 def seeded(label, corpus, tmp_path):
-    """Starts rounds on a pool of 300 sentences."""
+    """Starts rounds on a pool of 300 sentences, without the reader."""
     (tmp_path / "words.csv").write_text("word,label\nmarried,spouse\nhired,employs\nsaw,\n")
 
     def start(size=12):
-        label("seed", corpus("pool.jsonl", 300), "--words", "words.csv", "--size", size)
+        options = "--words", "words.csv", "--reader", "none", "--size", size
+        label("seed", corpus("pool.jsonl", 300), *options)
         return tmp_path / "rounds"
 
     return start

@@ -262,7 +262,9 @@ print(export_dataset.run(project.id, "JSONL", confirmed_only=True))
 
 def test_a_round_goes_through_doccanos_own_import_and_export(login, label, corpus, python):
     Path("labels.csv").write_text("label,name,meaning\nspouse,Ehe,vermählt\n", "utf-8")
-    label("seed", corpus("pool.jsonl", 20), "--labels", "labels.csv", "--size", 8)
+    label(
+        "seed", corpus("pool.jsonl", 20), "--labels", "labels.csv", "--size", 8, "--reader", "none"
+    )
     suggest([[0, 1, "spouse", ""]])
     label("push", "--file", "out.jsonl")
     project = doccano.Server(login).create_project("by hand", "", "")
@@ -294,7 +296,18 @@ def editor(page, login):
 
 
 def test_what_the_guideline_says_works_in_the_browser(login, label, corpus, editor):
-    label("seed", corpus("pool.jsonl", 9), "--labels", "novels", "--lang", "de", "--size", 2)
+    label(
+        "seed",
+        corpus("pool.jsonl", 9),
+        "--labels",
+        "novels",
+        "--lang",
+        "de",
+        "--size",
+        2,
+        "--reader",
+        "none",
+    )
     suggest([[0, 1, "hasFriend", ""]])
     link = re.search(r"http\S+", label("push"))[0]
     first, second = Person(login).examples()

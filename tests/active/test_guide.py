@@ -40,7 +40,7 @@ def test_any_labels_are_told_apart(labels):
 
 
 def test_novels_get_german_names_and_a_german_guideline(label, corpus):
-    label("seed", corpus("pool.jsonl", 5), "--labels", "novels", "--lang", "de")
+    label("seed", corpus("pool.jsonl", 5), "--labels", "novels", "--lang", "de", "--reader", "none")
     label("push", "--file", "out.jsonl")
     names = [each["text"] for each in json.loads(Path("rounds/relation-types.json").read_text())]
     assert len({name[:SHOWN] for name in names}) == len(LABELS)
@@ -53,7 +53,7 @@ def test_novels_get_german_names_and_a_german_guideline(label, corpus):
 
 def test_a_meaning_stays_text_in_the_guideline(label, corpus):
     Path("labels.csv").write_text("label,meaning\nborn_in,<b>where</b> | born\n")
-    label("seed", corpus("pool.jsonl", 5), "--labels", "labels.csv")
+    label("seed", corpus("pool.jsonl", 5), "--labels", "labels.csv", "--reader", "none")
     label("push", "--file", "out.jsonl")
     assert r"| born\_in | \<b\>where\</b\> \| born |" in Path("rounds/guideline.md").read_text()
 

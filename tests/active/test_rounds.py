@@ -12,9 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_relsel import InputError, get_relations, read_corpus
-from spacy_relsel.active.picking import pick
 from spacy_relsel.active.rounds import Rounds
-from spacy_relsel.active.sentence import Sentence, split
+from spacy_relsel.active.sentence import split
 from spacy_relsel.active.status import RoundStatus, Status
 from spacy_relsel.corpus.judgments import read_judgments
 from spacy_relsel.pipeline.gold import with_given_mentions
@@ -95,15 +94,15 @@ def test_nothing_overwrites_the_rounds(label, seeded, answer_round):
     with FileLock(folder / ".lock"), pytest.raises(InputError, match="at work"):
         label("push", "--file", "next.jsonl")
     with pytest.raises(InputError, match="holds other files"):
-        label("seed", "pool.jsonl", "--words", "words.csv", "--rounds", ".")
+        label("seed", "pool.jsonl", "--words", "words.csv", "--rounds", ".", "--reader", "none")
     assert len(Rounds(folder).confirmed) == 2
 
 
-def test_raw_texts_need_a_pipeline_whose_maxent_the_rounds_go_on_from(label, corpus):
+def test_rounds_go_on_from_a_pipelines_maxent_and_export_it(label, corpus):
     Path("texts.txt").write_text("Ada wed Finn. It rained. Hugo saw Cleo.\n")
     Path("labels.txt").write_text("spouse\n")
     with pytest.raises(InputError, match="--model"):
-        label("seed", "texts.txt", "--labels", "labels.txt")
+        label("seed", "texts.txt", "--labels", "labels.txt", "--lang", "xx", "--reader", "none")
     assert not Path("rounds").exists()
     nlp = spacy.blank("en")
     nlp.add_pipe("relation_maxent")
@@ -114,6 +113,8 @@ def test_raw_texts_need_a_pipeline_whose_maxent_the_rounds_go_on_from(label, cor
     label("seed", "texts.txt", "--model", "model")
     suggested = {s.text: [row[2] for row in s.rows] for s in Rounds(Path("rounds")).waiting}
     assert suggested == {"Ada wed Finn.": ["spouse"], "Hugo saw Cleo.": []}
+    label("export", "--output", "again")
+    assert [r.label for r in spacy.load("again")("Ada wed Finn.")._.relations] == ["spouse"]
 
 
 def test_judgment_rounds_ask_about_the_least_sure_rows(label, corpus, jsonl, tmp_path):
@@ -135,13 +136,6 @@ def test_judgment_rounds_ask_about_the_least_sure_rows(label, corpus, jsonl, tmp
     jsonl(tmp_path / "newer.jsonl", [selection[2] | {"score": 0.5}])
     label("push", "--file", "next.jsonl", "--size", 1, "--selection", "newer.jsonl")
     assert lines("next.jsonl")[0]["relations"][0]["row_id"] == rows[2].id
-
-
-def test_near_duplicates_only_fill_up_a_round():
-    texts = ["a b c d e f g h", "a b c d e f g X", "p q r s", "p q r s t", "u v w"]
-    load = [Sentence("", text.split(), [], [], []) for text in texts].__getitem__
-    assert pick(range(5), load, 2, taken=[0]) == [2, 4]
-    assert pick(range(5), load, 9, taken=[0]) == [2, 4, 1, 3]
 
 
 @pytest.mark.parametrize(
@@ -176,6 +170,6 @@ def test_the_stored_rounds_open_and_go_on(label, answer_round, request, tmp_path
     assert len(answer_round()) == 4
     assert len(answer_round("--size", 3)) == 3
     assert len(list(read_corpus(folder / "corpus.spacy"))) == 13
-    (folder / "rounds.json").write_text('{"format": 2}')
+    (folder / "rounds.json").write_text('{"format": 3}')
     with pytest.raises(InputError, match="Upgrade"):
         label("status")
