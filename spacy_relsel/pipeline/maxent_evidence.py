@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..models.answers import key_of
 from ..models.informed import FIRST_WEIGHTS
 from ..models.word_states import Words, WordStates
 from ..sentences import Sentences
@@ -22,6 +23,10 @@ class Excerpt(NamedTuple):
     words: Words
     rows: np.ndarray  # [pairs], in the batch
     places: np.ndarray  # [pairs, 4]: the head's first and end word, and the tail's
+
+    @property
+    def key(self) -> str:
+        return key_of(*self.words).hex()
 
     @property
     def outer(self) -> np.ndarray:

@@ -55,7 +55,7 @@ class RelationMaxEntReader(RelationPipe):
         model: Model = noop()
         model.attrs["classifiers"] = b""  # here, spaCy saves and loads them
         super().__init__(vocab, model, name, **settings)
-        self.cfg = {"format": FORMAT, "phrases": {}, "cues": {}}
+        self.cfg = {"format": FORMAT, "phrases": {}, "cues": {}, "taught": {}}
         self.reader = Reader(Reader.name_for(vocab.lang, reader))
         self.states = WordStates(self.reader.model)
         self.featurize = Featurizer(vocab, word_class=word_class)
@@ -77,8 +77,15 @@ class RelationMaxEntReader(RelationPipe):
         self._store_classifiers(*[InformedMaxEnt.untaught(len(phrases))] * 2)
 
     def learn(self, lesson: Lesson) -> None:
-        """Fit both looks anew."""
+        """Fit both looks anew, and remember each sentence's relations."""
         proposals, stated, asked = lesson
+        self.cfg["taught"] = {
+            each.key: [
+                [*each.places[pair].tolist(), label]
+                for pair, label in np.argwhere(stated[each.rows]).tolist()
+            ]
+            for each in excerpts(proposals)
+        }
         targets = np.column_stack([~stated.any(axis=1), stated])
         is_plain = targets[:, 0] & ~asked.any(axis=1)
         chance = np.where(is_plain, min(PLAIN_PAIRS / max(is_plain.sum(), 1), 1), 1)
@@ -99,7 +106,13 @@ class RelationMaxEntReader(RelationPipe):
         return Reading(evidence.states, answers, second.predict(evidence.with_answers(answers)))
 
     def score_pairs(self, proposals: Sequence[Proposal]) -> np.ndarray:
-        return self.read(proposals).verdict
+        """The verdicts, but a sentence that a person labelled comes out as they labelled it."""
+        scores, taught = self.read(proposals).verdict, self.cfg["taught"]
+        for sentence in (each for each in excerpts(proposals) if each.key in taught):
+            scores[sentence.rows] = 0
+            for *place, label in taught[sentence.key]:
+                scores[sentence.rows[(sentence.places == place).all(axis=1)], label] = 1
+        return scores
 
     def cue_finder(self) -> CueFinder:
         return CueFinder({label: self.cfg["cues"][label] for label in self.labels}, self.states)

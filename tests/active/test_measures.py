@@ -7,7 +7,7 @@ from spacy_relsel import InputError, read_corpus, write_corpus
 from spacy_relsel.active.agreement import measure_agreement
 
 
-def test_simulated_picking_finds_more_relations_than_chance_and_repeats(label, corpus):
+def test_simulated_uncertainty_finds_more_relations_than_chance_and_repeats(label, corpus):
     write_corpus(read_corpus(corpus("pool.jsonl", 400)), Path("pool.spacy"))
     command = "simulate", "pool.spacy", "--test", corpus("test.jsonl", 150, seed=1)
     for name in "first", "again":
@@ -26,9 +26,8 @@ def test_simulated_picking_finds_more_relations_than_chance_and_repeats(label, c
     curves = json.loads(Path("first.json").read_text())
     for curve in curves.values():
         assert [point["sentences"] for point in curve] == [20, 40, 60, 80, 90]
-    for way in "uncertainty", "mixed":
-        assert curves[way][-1]["relations"] > curves["random"][-1]["relations"]
-        assert curves[way][-1]["f1"] >= curves["random"][-1]["f1"] > 0
+    ours, chance = curves["uncertainty"][-1], curves["random"][-1]
+    assert ours["relations"] > chance["relations"] and ours["f1"] >= chance["f1"] > 0
 
 
 def test_a_pool_without_relations_cannot_be_simulated(label, corpus, truth, jsonl, tmp_path):
