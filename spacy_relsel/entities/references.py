@@ -115,11 +115,12 @@ class _Story:
         return person
 
     def meant_by(self, pronoun: Token, gender: str) -> Person | None:
+        """None for someone who wasn't named before, and who may well stay the topic."""
         known = (each for each in (self._topic, *self._recent) if each and each.may_be(gender))
-        if person := next(known, None):
-            person.gender = gender
-            self._note(person, pronoun, is_subject=True)
-        return person
+        person = next(known, None) or Person("", "", [], gender)
+        person.gender = gender
+        self._note(person, pronoun, is_subject=True)
+        return person if person.id else None
 
     def _namesake(self, name: Span, words: list[str], gender: str) -> Person | None:
         """Someone whose name has all these words. "London" is Jack London only as a subject."""

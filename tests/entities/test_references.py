@@ -36,6 +36,8 @@ def referents(text, lang="en", **further):
         ("Carl Oglesby wrote. She died in Rome.", []),
         ("Carl Oglesby wrote. Mrs. Oglesby died in Rome.", []),
         ("He died in Rome, as did Carl Oglesby.", []),
+        ("He was the son of Carl Oglesby. He died in Rome.", []),
+        ("It rained when he left. Carl Oglesby stayed. He died.", [("He", "Carl Oglesby")]),
     ],
 )
 def test_a_reference_goes_to_the_person_named_before(text, expected):
