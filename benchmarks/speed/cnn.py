@@ -90,7 +90,7 @@ def compare(data: Path, scratch: Path) -> None:
     logging.getLogger("spacy_relsel").addHandler(epochs)
     overrides = {"selector.questions": 0, "training.max_epochs": SELECTING + ROUNDS}
     train(corpus, scratch / "model", fast=True, overrides=overrides)
-    show_race("Rows in an epoch", epochs.rates)
+    show_race("Rows a second in an epoch", epochs.rates)
     compare_prediction(corpus, scratch / "model", peer)
 
 
@@ -102,6 +102,6 @@ def compare_prediction(corpus: Path, model: Path, peer: OpenNRE) -> None:
     nlp(singles[0])  # loads the compiled loops
 
     ours = rate(pairs, lambda: [len(doc._.relations) for doc in nlp.pipe(docs)])
-    race("Pairs in `nlp.pipe`", ours, rate(PEER_ROWS, peer.predict))
+    race("Pairs a second in `nlp.pipe`", ours, rate(PEER_ROWS, peer.predict))
     ours = rate(len(singles), lambda: [len(nlp(doc)._.relations) for doc in singles])
-    race("Single sentences", ours, rate(PEER_ROWS, peer.infer))
+    race("Single sentences a second", ours, rate(PEER_ROWS, peer.infer))

@@ -42,7 +42,7 @@ def compare_in(dtype: torch.dtype, questions: list[Question]) -> None:
         says_yes["peer"] = np.array([each["label"] == "entailment" for each in found])
 
     load_model(ENGLISH)
-    race(f"Questions in {dtype}", rate(len(questions), ours), rate(len(questions), peer))
+    race(f"Questions a second in {dtype}", rate(len(questions), ours), rate(len(questions), peer))
     show("The same decision", f"{(says_yes['ours'] == says_yes['peer']).sum()} of {len(questions)}")
 
 

@@ -25,7 +25,9 @@ def compare(data: Path, scratch: Path) -> None:
 
 
 def compare_fast(gids: Path, model: Path) -> None:
-    race_on_texts("Texts with `--fast`", spacy.load(model), spacy.load("en_core_web_sm"), gids)
+    race_on_texts(
+        "Texts a second with `--fast`", spacy.load(model), spacy.load("en_core_web_sm"), gids
+    )
 
 
 def compare_default(gids: Path, model: Path) -> None:
@@ -34,7 +36,7 @@ def compare_default(gids: Path, model: Path) -> None:
     by_label = ours.get_pipe("relation_selector").argument_types.by_label
     fitting = {label: common_types(counts) for label, counts in by_label.items()}
     peer.get_pipe("relation_reader").label_types = fitting
-    statements = race_on_texts("Texts with the default pipeline", ours, peer, gids)
+    statements = race_on_texts("Texts a second with the default pipeline", ours, peer, gids)
     show("Their facts", *(score(each, gids) for each in statements), "")
 
 

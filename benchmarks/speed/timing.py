@@ -71,7 +71,7 @@ def show_race(job: str, rates: Sequence[tuple[float, float]]) -> None:
     ratios = [own / other for own, other in rates]
     own, other = map(median, zip(*rates, strict=True))
     ratio = f"{median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})"
-    show(job, f"{own:,.1f}/s", f"{other:,.1f}/s", ratio)
+    show(job, f"{own:,.1f}", f"{other:,.1f}", ratio)
 
 
 def show(*cells: object) -> None:
