@@ -5,10 +5,12 @@ en_core_web_sm and de_core_news_md.
 """
 
 import os
-import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from .timing import THREAD_SETTINGS
 
@@ -24,14 +26,16 @@ PARTS = {
 }
 
 
-def main(data: str, *parts: str) -> None:
+def main(
+    data: Path, parts: Annotated[list[str] | None, typer.Argument(help=", ".join(PARTS))] = None
+) -> None:
     os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # before the parts import torch
     for part in parts or PARTS:
         module, function = PARTS[part].split(".")
         with tempfile.TemporaryDirectory() as scratch:
-            getattr(import_module(f".{module}", __package__), function)(Path(data), Path(scratch))
+            getattr(import_module(f".{module}", __package__), function)(data, Path(scratch))
         print()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    typer.run(main)
