@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span, Token
 
 from .ner import Found
 from .references import TITLES
-from .types import usual_name
+from .types import is_person, usual_name
 
 _SLIP = re.compile(r"[a-z]?\W*")
 
@@ -26,7 +26,9 @@ def trimmed(span: Span) -> Span:
 
 
 def could_be_name(span: Span) -> bool:
-    """False for a recogniser's slips, such as "of the", "Ms.", an initial or a bracket."""
+    """False for a recogniser's slips, such as "of the", "The", "Ms.", an initial or a bracket."""
+    if len(span) == 1 and span[0].is_stop and span[0].is_title:
+        return is_person(span.label_)  # Will, May
     words = (token.lower_.rstrip(".") for token in span if not _is_function_word(token))
     return any(word not in TITLES and not _SLIP.fullmatch(word) for word in words)
 

@@ -15,6 +15,7 @@ from .noise import Noise
 
 MIN_ROWS, MIN_CEILING = 20, 0.6  # from which the critics know a label
 MIN_TRUST = 0.25  # from which the reader knows one
+BENEFIT_OF_DOUBT = 0.7  # log-odds
 MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
 
 
@@ -46,8 +47,9 @@ def diagnose(data: TrainingSet, witnesses: Witnesses, budget: int) -> Diagnosis:
             claims, lambda opinions: _stray_prior(claims, noise, opinions), findings, asked
         )
     prior = cautious_prior(claims)
-    may_hold = claims.given | trusted[claims.label]  # only the reader may add a label
-    prior = np.where(may_hold, prior, prior.clip(max=0))
+    # Without the reader, no label is added, and only the plainest mistakes are dropped.
+    alone = np.where(claims.given, prior + BENEFIT_OF_DOUBT, prior.clip(max=0))
+    prior = np.where(trusted[claims.label], prior, alone)
     return Diagnosis(claims, lambda _: prior, findings, asked)
 
 

@@ -41,8 +41,8 @@ def test_an_organisation_s_pieces_are_joined_and_other_neighbours_are_not():
 
 
 def test_a_recogniser_s_slips_are_trimmed_or_left_out():
-    doc = spacy.blank("en")("Dr. K. left the University of Paris and the US")
-    slips = "Dr.", "K.", "University of Paris and", "the US"
+    doc = spacy.blank("en")("Dr. K. left the University of Paris and the US for The Hague")
+    slips = "Dr.", "K.", "University of Paris and", "the US", "The"
     found = [(doc.text.index(name), doc.text.index(name) + len(name), "ORG") for name in slips]
     assert [span.text for span in as_spans(doc, found)] == ["University of Paris", "the US"]
 
