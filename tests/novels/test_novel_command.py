@@ -134,6 +134,39 @@ def test_an_unchanged_table_changes_nothing(book, out):
     before = (out / "garten" / "relations.csv").read_bytes()
     assert run(book, out, characters=out / "garten" / "characters.csv") == ["done"]
     assert (out / "garten" / "relations.csv").read_bytes() == before
+    assert not any(row["edited"] for row in rows(out / "garten" / "nodes.csv"))
+
+
+def test_what_the_table_changes_is_marked_as_hers(book, out):
+    book.write_text(
+        f"{STORY} Karl Roth kam. Berta schlief. »Komm, Anna!« rief Fritz.",
+        "utf-8",
+    )
+    table = book.with_name("mine.csv")
+    table.write_text(
+        "name,forms\nAnna,Anna\nMama,Luise\nKarl,Karl\nRoth,Karl Roth\n"
+        "Berta,Berta | Fritz\nGarten,Garten\n",
+        "utf-8",
+    )
+    run(book, out, characters=table)
+    folder = out / "garten"
+    marks = {row["id"]: row["edited"] for row in rows(folder / "nodes.csv") if row["edited"]}
+    assert marks == {
+        "Mama": "renamed",
+        "Karl": "split",
+        "Roth": "split",
+        "Berta": "merged",
+        "Garten": "added",
+    }
+    assert {row["text"] for row in rows(folder / "mentions.csv") if row["edited"]} == {
+        "Karl Roth",
+        "Fritz",
+        "Garten",
+    }
+    assert [(r["speaker"], r["edited"]) for r in rows(folder / "speeches.csv")] == [
+        ("Berta", "yes")
+    ]
+    assert (folder / "persons.xml").read_text("utf-8").count('resp="#reader"') == len(marks)
 
 
 def test_one_bad_book_stops_no_other_in_parallel_either(book, out):

@@ -22,7 +22,7 @@ class Node(NamedTuple):
     gender: str
     forms: list[str]
     from_table: bool = False  # whether an edited characters.csv gave the name
-    edits: tuple[str, ...] = ()  # what the reader did in the page, such as "merged"
+    edits: tuple[str, ...] = ()  # what the reader did, there or in the page, such as "merged"
 
 
 class Occurrence(NamedTuple):

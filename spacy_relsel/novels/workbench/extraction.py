@@ -1,13 +1,15 @@
 """From a `Doc` to an `Analysis`: the workbench's only contact with the pipeline."""
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from ..books import Book
 from ..characters.character import get_characters, get_speeches
 from ..characters.corrections import Corrections
-from ..network import Statement, build_network, get_statements
-from ..reading import read
+from ..network import LIKELY, Statement, build_network, get_statements
+from ..reading import read, reread
 from .analysis import NOBODY, Analysis, Claim, Edge, End, Evidence, Node, Occurrence, Utterance
+from .marking import mark_changes
 
 DOUBTFUL = 0.1  # the probability from which an edge is worth a reader's look
 
@@ -15,10 +17,17 @@ DOUBTFUL = 0.1  # the probability from which an edge is worth a reader's look
 def analyse(
     nlp: Language, book: Book, corrections: Corrections | None = None, summary: str | None = None
 ) -> Analysis:
-    doc = read(nlp, book.text, corrections, summary=summary)
+    doc = read(nlp, book.text, summary=summary)
+    own = _extract(doc, book)
+    if not corrections:
+        return own
+    corrected = _extract(reread(nlp, doc, corrections, summary), book)
+    return mark_changes(corrected, own, set(corrections.names.values()))
+
+
+def _extract(doc: Doc, book: Book) -> Analysis:
     characters = get_characters(doc)
-    listed = set(corrections.names.values()) if corrections else set()
-    nodes = [Node(c.name, c.kind, c.gender, c.forms, c.name in listed) for c in characters]
+    nodes = [Node(c.name, c.kind, c.gender, c.forms) for c in characters]
     occurrences = [
         Occurrence(span.start_char, span.end_char, c.name, form, confidence)
         for c in characters
@@ -28,23 +37,22 @@ def analyse(
         Utterance(span.start_char, span.end_char, speaker or NOBODY, to or NOBODY, confidence)
         for span, speaker, to, confidence in get_speeches(doc)
     ]
-    network = build_network(doc)
-    accepted = {(head, label, tail) for head, tail, label in network.edges(data="label")}
+    network = build_network(doc, threshold=DOUBTFUL)
     edges = [
         Edge(
             head,
             edge["label"],
             tail,
             edge["confidence"],
-            (head, edge["label"], tail) in accepted,
+            edge["confidence"] >= LIKELY,
             [_evidence(statement) for statement in edge["evidence"]],
             list(edge["reasons"]),
             edge["in_summary"],
         )
-        for head, tail, edge in build_network(doc, threshold=DOUBTFUL).edges(data=True)
+        for head, tail, edge in network.edges(data=True)
     ]
     statements = [_evidence(statement) for statement in get_statements(doc)]
-    claims = [Claim(*claim) for claim in network.graph.get("summary", [])]
+    claims = [Claim(*claim) for claim in network.graph["summary"]]
     return Analysis(book, nodes, sorted(occurrences), utterances, statements, edges, claims)
 
 

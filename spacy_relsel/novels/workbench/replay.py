@@ -24,6 +24,7 @@ class Replay:
         self.analysis = analysis
         self.cast, self._judging = Recasting(analysis), Judging(analysis)
         self._claims = analysis.claims
+        self._recast: set[str] = set()  # those whose mentions an edit has changed
         self.edits: list[Edit] = []
         self.skipped: set[str] = set()
         self.dismissed: list[tuple[str, set[str]]] = []
@@ -45,14 +46,14 @@ class Replay:
             cast.nodes.values(),
             key=lambda node: (node.kind == "description", -len(cast.occurrences[node.name])),
         )
-        changed = {node.name for node in nodes if set(node.edits) - {"renamed"}}
+        genders = {node.name: node.gender for node in nodes}
         return replace(
             self.analysis,
             nodes=nodes,
             occurrences=sorted(chain.from_iterable(cast.occurrences.values())),
             utterances=list(cast.utterances),
             statements=self._judging.statements,
-            edges=self._judging.settle({node.name: node.gender for node in nodes}, changed),
+            edges=self._judging.settle(genders, self._recast),
             claims=self._claims,
         )
 
@@ -72,6 +73,7 @@ class Replay:
             case "add":
                 self.cast.enter(edit.name, edit.gender, "added")
                 for move in self.cast.claim(edit.name, edit.forms):
+                    self._recast |= {move.source, move.target}
                     self._follow(move, is_news=True)
             case "dismiss":
                 self.dismissed.append((edit.label, set(names)))
@@ -117,6 +119,8 @@ class Replay:
     ) -> bool:
         if who.name == target:
             return True
+        if edited or who.name in self._recast:
+            self._recast |= {who.name, target}
         if who.forms is None:
             was_unknown = self.cast.nodes[who.name].kind == "description"
             self._follow(self.cast.move_all(who.name, target, edited), is_news=was_unknown)
