@@ -1,6 +1,6 @@
 """`character_relations`: `relation_maxent` on the pairs and features of the German rules."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from zlib import crc32
 
@@ -18,6 +18,7 @@ from ..pipeline.base import Proposal, Scored
 from ..pipeline.gold import align_gold
 from ..pipeline.maxent import RelationMaxEnt, known_pairs
 from ..pipeline.maxent_features import Featurizer
+from ..relation import get_mentions
 from .data.standoff import KEY
 from .german.rules import find_features, find_wordings
 from .labelled import recall, remember
@@ -27,35 +28,25 @@ from .labels import LABELS, SYMMETRIC
 # names, so a change to what a name means needs a new version, and a migration.
 RULES = 1
 
-
-class RulePairs(list[Pair]):
-    """A doc's candidate pairs. Finding them yields their features too, so they come along."""
-
-    def __init__(self, doc: Doc, mentions: Sequence[Span], wordings: Collection[str]) -> None:
-        self.features = find_features(doc, mentions, wordings)
-        super().__init__(sorted(self.features))
+FindFeatures = Callable[[Doc, Sequence[Span]], dict[Pair, list[str]]]
 
 
 class RuleFeaturizer(Featurizer):
-    def __init__(
-        self, vocab: Vocab, find_pairs: Callable[[Doc, Sequence[Span]], RulePairs]
-    ) -> None:
+    """The rules' features of any pairs, whether the rules propose them or not."""
+
+    def __init__(self, vocab: Vocab, find: FindFeatures) -> None:
         super().__init__(vocab)
-        self.find_pairs = find_pairs
+        self.find = find
 
     def __call__(self, proposals: Sequence[Proposal]) -> csr_array:
-        rows = [set(map(_column, names)) for each in proposals for names in self._names(each)]
-        columns = np.array([column for row in rows for column in sorted(row)], np.int32)
-        ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-        return csr_array((np.ones(len(columns), bool), columns, ends), shape=(len(rows), WIDTH))
+        return _hashed([names for each in proposals for names in self._names(each)])
 
     def names(self, proposal: Proposal, row: int) -> dict[int, str]:
         return {_column(name): name for name in self._names(proposal)[row]}
 
     def _names(self, proposal: Proposal) -> list[list[str]]:
-        doc, mentions, pairs = proposal
-        found = pairs if isinstance(pairs, RulePairs) else self.find_pairs(doc, mentions)
-        return [found.features.get(pair, ["no rule"]) for pair in pairs]
+        found = self.find(proposal.doc, proposal.mentions)
+        return [found.get(pair, ["no rule"]) for pair in proposal.pairs]
 
 
 class CharacterRelations(RelationMaxEnt):
@@ -72,11 +63,24 @@ class CharacterRelations(RelationMaxEnt):
             word_class=None,
             **settings,
         )
-        self.featurize = RuleFeaturizer(vocab, self.find_pairs)
+        self.featurize = RuleFeaturizer(vocab, self.find_features)
         self.cfg.update(rules=RULES, wordings=[], labelled={})
 
-    def find_pairs(self, doc: Doc, mentions: Sequence[Span]) -> RulePairs:
-        return RulePairs(doc, mentions, set(self.cfg["wordings"]))
+    def find_features(self, doc: Doc, mentions: Sequence[Span]) -> dict[Pair, list[str]]:
+        return find_features(doc, mentions, set(self.cfg["wordings"]))
+
+    def find_pairs(self, doc: Doc, mentions: Sequence[Span]) -> list[Pair]:
+        return sorted(self.find_features(doc, mentions))
+
+    def predict(self, docs: Iterable[Doc]) -> Scored:
+        """One pass of the rules gives the pairs and their features, where the base makes two."""
+        proposals, names = [], []
+        for doc in docs:
+            mentions = get_mentions(doc, self.spans_key)
+            found = self.find_features(doc, mentions)
+            proposals.append(Proposal(doc, mentions, pairs := sorted(found)))
+            names += [found[pair] for pair in pairs]
+        return Scored(proposals, self.score_features(_hashed(names)), self.labels)
 
     def set_annotations(self, docs: Iterable[Doc], scored: Scored) -> None:
         if self.cfg["rules"] > RULES:
@@ -108,6 +112,14 @@ class CharacterRelations(RelationMaxEnt):
             for copy in range(times):
                 keys = [get_string_id(f"{doc.text} {pair} {copy}") for pair in known]
                 self.learner.observe(keys, features, list(known.values()))
+
+
+def _hashed(names: Sequence[list[str]]) -> csr_array:
+    """A row for each pair, from the names of its features."""
+    rows = [sorted(set(map(_column, own))) for own in names]
+    columns = np.array([column for row in rows for column in row], np.int32)
+    ends = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return csr_array((np.ones(len(columns), bool), columns, ends), shape=(len(rows), WIDTH))
 
 
 def _column(name: str) -> int:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from spacy.language import Language
 from spacy.strings import get_string_id
 from spacy.tokens import Span
@@ -86,8 +87,11 @@ class RelationMaxEnt(RelationPipe):
         return losses
 
     def score_pairs(self, proposals: Sequence[Proposal]) -> np.ndarray:
+        return self.score_features(self.featurize(proposals))
+
+    def score_features(self, features: csr_array) -> np.ndarray:
+        """Each label's probability, for each row of features."""
         columns = {label: i for i, label in enumerate(self.labels)}
-        features = self.featurize(proposals)
         scores = np.zeros((features.shape[0], len(columns)), np.float32)
         if columns:
             detector, labeller = self.learner.classifiers()
