@@ -103,7 +103,7 @@ def prepare_review(folder: Folder) -> None:
 
 def _book_of_first_release(folder: Folder) -> Book:
     record = folder.record
-    _, _, had_table, *_ = record.get("made_from") or [None] * 3
+    had_table = record.get("made_from") and record["made_from"][2]  # after book and program
     if had_table and "options" not in record and not folder.is_hers(TABLE):
         raise InputError(f"{folder.path}: was made with --characters. Run `relsel novel` so again.")
     if Path(record["source"]).is_file():
@@ -131,10 +131,13 @@ class _Job:
 
     def _update(self, path: Path, folder: Folder) -> tuple[str, str]:
         _check_folder(folder, path)
-        table, edits = self.options.table(folder), folder.read_edits()
-        guides = [file and digest(Path(file)) for file in (table, self.options.summary)]
-        made_from = [digest(path), self.program, *guides, chosen_encoding()]
+        table = self.options.table(folder)
+        table_digest, summary_digest = (
+            f and digest(Path(f)) for f in (table, self.options.summary)
+        )
+        made_from = [digest(path), self.program, table_digest, summary_digest, chosen_encoding()]
         is_analysed = folder.record.get("made_from") == made_from and folder.has_analysis()
+        edits = folder.read_edits()  # If that file is damaged, it is better to hear of it now.
         if is_analysed and folder.is_published(edits):
             return "unchanged", _figures(folder.record["row"])
 
@@ -148,10 +151,11 @@ class _Job:
         folder.path.mkdir(exist_ok=True)
         with folder.lock:
             if not is_analysed:
+                # The record is blanked first, so that an interrupted run is done again.
                 options = asdict(self.options)
                 folder.note(source=str(path), options=options, made_from=None, edits=None)
                 folder.write_analysis(analysis)
-                folder.note(made_from=made_from, table=guides[0])
+                folder.note(made_from=made_from, table=table_digest)
             replay = Replay(analysis, folder.read_edits())  # She may have made more by now.
             networks = Networks(replay.result())
             folder.publish(networks, replay.log())

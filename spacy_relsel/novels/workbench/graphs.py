@@ -81,7 +81,6 @@ def _still(graph: nx.Graph) -> nx.Graph:
 def _dynamic(graph: nx.Graph) -> nx.Graph:
     """Time counts the chapters through the book, from 1."""
     graph = graph.copy()
-    graph.graph["mode"] = "dynamic"
     for item in _items(graph):
         counts = sorted(item.pop("chapters").items())
         item["spells"] = [(index + 1.0, index + 1 + CHAPTER) for index, _ in counts]

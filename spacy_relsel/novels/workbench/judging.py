@@ -49,29 +49,11 @@ class Judging:
         """
         edges = dict(self.edges)
         hers = {key for key, edge in edges.items() if edge.verdict and edge.accepted}
-        fallen = {key for key, edge in edges.items() if edge.verdict == "rejected"}
-        models = [key for key, edge in edges.items() if not edge.verdict]
-        fallen |= {key for key in models if any(contradict(key, own, genders) for own in hers)}
-        while unfounded := {key for key in models if _premises(edges[key]) & fallen} - fallen:
-            fallen |= unfounded
-        for key in fallen:
+        for key in _fallen(edges, hers, genders):
             edges[key] = edges[key]._replace(accepted=False, confidence=0.0)
-
-        standing = {key: edge.confidence for key, edge in edges.items() if edge.accepted}
-        news = hers | {key for key in standing if key.head in changed or key.tail in changed}
-        for key, (confidence, premises) in infer(standing, genders).items() if news else ():
-            old = edges.get(key) or Edge(*as_edge(key, genders), 0, False, [])
-            is_open = not old.verdict and not old.accepted and confidence > old.confidence
-            if (
-                is_open
-                and news & set(premises)
-                and not any(contradict(key, k, genders) for k in standing)
-            ):
-                edges[key] = old._replace(
-                    confidence=round(confidence, 2),
-                    accepted=confidence >= ACCEPTED_FROM,
-                    premises=[as_edge(premise, genders) for premise in premises],
-                )
+        standing = (key for key, edge in edges.items() if edge.accepted)
+        if news := hers | {key for key in standing if key.head in changed or key.tail in changed}:
+            edges |= _following(edges, news, genders)
         return [_with_gender(key, edge, genders) for key, edge in edges.items()]
 
     def _join(self, edge: Edge) -> None:
@@ -104,6 +86,35 @@ class Judging:
             self._join(
                 Edge(best.head.name, best.label, best.tail.name, confidence, accepted, evidence)
             )
+
+
+def _fallen(edges: dict[Fact, Edge], hers: set[Fact], genders: dict[str, str]) -> set[Fact]:
+    """What she rejected, what contradicts her edges, and all that was inferred from those."""
+    fallen = {key for key, edge in edges.items() if edge.verdict == "rejected"}
+    models = [key for key, edge in edges.items() if not edge.verdict]
+    fallen |= {key for key in models if any(contradict(key, own, genders) for own in hers)}
+    while unfounded := {key for key in models if _premises(edges[key]) & fallen} - fallen:
+        fallen |= unfounded
+    return fallen
+
+
+def _following(
+    edges: dict[Fact, Edge], news: set[Fact], genders: dict[str, str]
+) -> dict[Fact, Edge]:
+    """The edges that can be inferred with one of the `news`, and that nothing else has settled."""
+    standing = {key: edge.confidence for key, edge in edges.items() if edge.accepted}
+    found = {}
+    for key, (confidence, premises) in infer(standing, genders).items():
+        old = edges.get(key) or Edge(*as_edge(key, genders), 0, False, [])
+        is_open = not old.verdict and not old.accepted and confidence > old.confidence
+        is_new = is_open and not news.isdisjoint(premises)
+        if is_new and not any(contradict(key, other, genders) for other in standing):
+            found[key] = old._replace(
+                confidence=round(confidence, 2),
+                accepted=confidence >= ACCEPTED_FROM,
+                premises=[as_edge(premise, genders) for premise in premises],
+            )
+    return found
 
 
 def _touches(edge: Edge, name: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from ...corpus.tables import write_table
 from ..books import Book
 from ..labels import SYMMETRIC, main_type
-from .analysis import Analysis, Edge, End, Evidence
+from .analysis import Analysis, Edge, Evidence
 from .measures import Networks
 
 CONTEXT = 500  # characters of a long sentence that are quoted on either side of its mentions
@@ -31,28 +31,30 @@ def write_statements(path: Path, analysis: Analysis) -> None:
     in_order = sorted(analysis.edges, key=lambda edge: edge.accepted)
     edge_of = {evidence.key: edge for edge in in_order for evidence in edge.evidence}
 
-    def name(end: End) -> str:
-        return end.name or f"{book.text[end.start : end.end]} (?)"
-
-    def mention(end: End) -> list[Any]:
-        return [book.text[end.start : end.end], end.start, end.end]
-
     rows = []
     for each in analysis.statements:
         edge = edge_of.get(each.key)
-        volume, *chapter = _place(book, each.head.start)
-        rows.append([
-            name(each.head), each.label, name(each.tail), main_type(each.label),
-            round(each.score, 2), round(each.confidence, 2),
-            "yes" if edge and edge.accepted else "no", *chapter,
-            *mention(each.head), *mention(each.tail), quote(book, each),
-            volume, edge.verdict if edge else "",
-        ])  # fmt: skip
-    columns = (
+        row = {
+            "label": each.label,
+            "main_type": main_type(each.label),
+            "score": round(each.score, 2),
+            "confidence": round(each.confidence, 2),
+            "in_network": "yes" if edge and edge.accepted else "no",
+            **dict(zip(_PLACE, _place(book, each.head.start), strict=True)),
+            "sentence": quote(book, each),
+            "edited": edge.verdict if edge else "",
+        }
+        for side, (start, end, name) in ("head", each.head), ("tail", each.tail):
+            words = book.text[start:end]
+            row[side], row[f"{side}_text"] = name or f"{words} (?)", words
+            row[f"{side}_start"], row[f"{side}_end"] = start, end
+        rows.append(row)
+    _write_rows(
+        path,
         "head label tail main_type score confidence in_network chapter chapter_title "
-        "head_text head_start head_end tail_text tail_start tail_end sentence volume edited"
+        "head_text head_start head_end tail_text tail_start tail_end sentence volume edited",
+        rows,
     )
-    write_table(path, columns.split(), rows)
 
 
 def write_nodes(path: Path, networks: Networks) -> None:
@@ -90,12 +92,12 @@ def write_edges(path: Path, networks: Networks) -> None:
             }
             for (source, target), counts in ties.items()
         ]
-    columns = (
+    _write_rows(
+        path,
         "source target type network weight label main_type confidence count first last "
-        "inferred reasons in_summary edited"
+        "inferred reasons in_summary edited",
+        rows,
     )
-    cells = ([row.get(column, "") for column in columns.split()] for row in rows)
-    write_table(path, columns.split(), cells)
 
 
 def write_mentions(path: Path, analysis: Analysis) -> None:
@@ -151,6 +153,12 @@ def quote(book: Book, evidence: Evidence) -> str:
     start = max(evidence.start, min(evidence.head.start, evidence.tail.start) - CONTEXT)
     end = min(evidence.end, max(evidence.head.end, evidence.tail.end) + CONTEXT)
     return "… " * (start > evidence.start) + book.text[start:end] + " …" * (end < evidence.end)
+
+
+def _write_rows(path: Path, columns: str, rows: list[dict[str, Any]]) -> None:
+    """`columns` are separated by spaces. A row may lack some."""
+    names = columns.split()
+    write_table(path, names, ([row.get(name, "") for name in names] for row in rows))
 
 
 def _place(book: Book, offset: int) -> tuple[str, int, str]:
