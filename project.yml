@@ -194,7 +194,7 @@ commands:
   - name: "german-characters"
     help: "Train the `characters` pipe on DROC, the summaries and the books with answer keys."
     script:
-      - 'python -m spacy_relsel.novels.training characters ${vars.droc} ${vars.books} ${vars.german} --seed ${vars.seed}'
+      - 'python -m spacy_relsel.novels.training characters ${vars.droc} ${vars.books} ${vars.german} --seed ${vars.seed} --folds training/german-folds'
 
   - name: "german-evaluate"
     help: "Score the German pipeline on DROC's dev fragments."

@@ -3,6 +3,7 @@
     python benchmarks/books.py corpora/keys/test BOOKS
     python benchmarks/books.py corpora/keys/test BOOKS --key-cast --summaries corpora/keys/summaries
     python benchmarks/books.py corpora/keys/test BOOKS --evidence 100
+    python benchmarks/books.py corpora/keys/train BOOKS --folds training/german-folds
 
 BOOKS is the folder that the keys' files lie in.
 """
@@ -22,10 +23,11 @@ from spacy_relsel.novels.books import read_book
 from spacy_relsel.novels.characters.analysis import settle_cast
 from spacy_relsel.novels.characters.character import Character, get_characters
 from spacy_relsel.novels.characters.corrections import Corrections
-from spacy_relsel.novels.characters.lessons import hide_cues
+from spacy_relsel.novels.characters.mention_examples import hide_cues
 from spacy_relsel.novels.characters.resolver import link, resolve
 from spacy_relsel.novels.characters.story import Story
 from spacy_relsel.novels.characters.tables import best
+from spacy_relsel.novels.characters.training import fold_of
 from spacy_relsel.novels.characters.weights import Weights
 from spacy_relsel.novels.data.keys import Answer, Key, read_keys
 from spacy_relsel.novels.network import LIKELY, build_network
@@ -151,12 +153,15 @@ def main(
     model: Path = novels.MODEL,
     key_cast_too: bool = typer.Option(False, "--key-cast", help="Also with the key's cast."),
     summaries: Path | None = typer.Option(None, help="A folder with a summary for some keys."),  # noqa: B008
+    folds: Path | None = typer.Option(None, help="Cross-validate, with what training wrote there."),  # noqa: B008
     speakers: bool = typer.Option(False, help="Also hide speakers' and addressees' names."),
     evidence: int = typer.Option(0, help="Print so many of the passages shown, to be read."),
 ) -> None:
     nlp, totals, shown = novels.load(model), defaultdict(Counter), []
     for key in read_keys(keys):
         path = books / key.file if key.file else next(books.glob(f"{key.work}.[tx]*"))
+        if folds:
+            nlp.get_pipe("characters").from_disk(folds / str(fold_of(key.author)))
         doc = nlp(read_book(path).text)
         counts = count(doc, key)
         print(key.work, {name: counts[name] for name in ("found", "right", "found_core", "core")})

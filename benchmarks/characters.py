@@ -80,7 +80,7 @@ def speech_counts(gold, roster):
     named = {span.kb_id_ for span in gold.spans["characters"] if span.label_ == "Core"}
     truth, counts = lesson.of_nodes(), {}
     for role, nodes in ("speakers", roster.story.speakers), ("addressees", roster.story.addressees):
-        pairs = [(truth[i], roster.person_of(i)) for i in nodes[:-1] if truth[i] in named]
+        pairs = [(truth[i], roster.group_of[i].person) for i in nodes[:-1] if truth[i] in named]
         right = sum(entity == lesson.entity(person.mentions) for entity, person in pairs if person)
         counts[role] = [right, sum(bool(person) for _, person in pairs), right, len(pairs)]
     return counts

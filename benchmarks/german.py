@@ -27,7 +27,6 @@ from spacy_relsel.novels.data.datasets import split_sentences
 from spacy_relsel.novels.data.droc import read_droc
 from spacy_relsel.novels.data.eltec import read_eltec
 from spacy_relsel.novels.data.standoff import KEY
-from spacy_relsel.novels.german.rules import apply_rules
 from spacy_relsel.novels.labels import SYMMETRIC, main_type
 from spacy_relsel.novels.training import blank
 from spacy_relsel.pipeline.gold import project
@@ -58,7 +57,9 @@ def dev(droc: Path, model: Path = novels.MODEL) -> None:
         counts += right, len(found), len(gold)
     print("Mentions from raw text, P R F1:", scoring.precision_recall_f1(counts).round(1))
     for name, examples in {
-        "rules alone, gold mentions": scoring.predict(partial(map, apply_rules), references),
+        "rules alone, gold mentions": scoring.predict(
+            partial(map, scoring.apply_rules), references
+        ),
         "gold mentions": scoring.predict(nlp.get_pipe("character_relations").pipe, references),
         "raw text": raw,
     }.items():

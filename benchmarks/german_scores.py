@@ -1,16 +1,20 @@
 """German scores, at three levels: binary, the four main types, and the 57 labels."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_relsel.novels.data.standoff import WORK
+from spacy_relsel.novels.data.standoff import KEY, WORK
+from spacy_relsel.novels.german.noun_rules import noun_matches
+from spacy_relsel.novels.german.rules import read_sentences
+from spacy_relsel.novels.german.verb_rules import verb_matches
 from spacy_relsel.novels.labels import SYMMETRIC, main_type
 from spacy_relsel.pipeline.gold import with_given_mentions
 from spacy_relsel.pipeline.scorer import score_relations
-from spacy_relsel.relation import get_records
+from spacy_relsel.relation import Relation, get_mentions, get_records, set_relations
 
 Annotate = Callable[[Iterable[Doc]], Iterable[Doc]]
 
@@ -19,6 +23,21 @@ LEVELS: dict[str, Callable[[str], str]] = {
     "four types": main_type,
     "57 labels": str,
 }
+# The patterns that are right too seldom to stand alone. The MaxEnt still weighs them.
+LOOSE = re.compile(r"and|bei|.*dative|has done|in clause|listed|of a thing|takes as|.*by \w+")
+
+
+def apply_rules(doc: Doc) -> Doc:
+    """The baseline: set the relations that the rules alone find."""
+    mentions = get_mentions(doc, KEY)
+    relations = [
+        Relation(mentions[match.head.number], mentions[match.tail.number], match.label)
+        for sentence in read_sentences(doc, mentions)
+        for match in (*noun_matches(sentence), *verb_matches(sentence))
+        if match.label and not match.doubts and not LOOSE.fullmatch(match.pattern)
+    ]
+    set_relations(doc, relations)
+    return doc
 
 
 def count_by_work(examples: Iterable[Example]) -> dict[str, np.ndarray]:

@@ -26,7 +26,6 @@ from spacy_relsel.novels.data.datasets import by_work, has_two_characters, split
 from spacy_relsel.novels.data.droc import read_droc
 from spacy_relsel.novels.data.standoff import KEY, WORK
 from spacy_relsel.novels.german.clauses import classify
-from spacy_relsel.novels.german.rules import apply_rules
 from spacy_relsel.novels.german.spelling import normalize
 from spacy_relsel.novels.labels import SYMMETRIC
 from spacy_relsel.novels.summaries import read_summaries, read_wikipedia
@@ -148,7 +147,7 @@ def measure(fit: Callable, runs: list[tuple[list[Doc], list[Doc]]], dev: list[Do
     counts, dev_counts, threshold = {}, None, None
     for training, test in runs:
         pipe = fit(training)
-        annotate = pipe.pipe if pipe else partial(map, apply_rules)
+        annotate = pipe.pipe if pipe else partial(map, scoring.apply_rules)
         if dev and dev_counts is None:
             if pipe:
                 tune_threshold(pipe, list(map(with_given_mentions, dev)), fixed=False)

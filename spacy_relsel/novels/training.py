@@ -15,6 +15,7 @@ from ..relation import ATTR
 from . import MAX_LENGTH, load
 from .books import read_book
 from .characters.lessons import Lesson
+from .characters.pipe import CharacterFinder
 from .characters.story import Story
 from .characters.training import train as train_characters
 from .correcting import save
@@ -22,7 +23,7 @@ from .data import eltec
 from .data.datasets import by_work, join_sentences, split_sentences
 from .data.droc import read_droc
 from .data.keys import read_keys, read_names
-from .data.standoff import KEY
+from .data.standoff import KEY, WORK
 from .mentions import training as tagger_training
 from .mentions.pipe import CharacterMentions
 from .mentions.vectors import count_vectors
@@ -106,17 +107,23 @@ def characters(
     corpora: Path = Path("corpora"),
     summaries: Path = Path("assets/summaries"),
     seed: int = 0,
+    folds: Path | None = None,
 ) -> None:
-    """Train the `characters` pipe of a model on DROC, the summaries and the books with keys."""
-    nlp = load(model)
-    finder: Any = nlp.get_pipe("characters")
-    with nlp.select_pipes(disable="characters"):
-        lessons = [
-            *short_lessons(nlp, droc_source, corpora, summaries),
-            *book_lessons(nlp, books, corpora),
-        ]
-    finder.weights = train_characters(lessons, seed)
+    """Train the `characters` pipe of a model on DROC, the summaries and the books with keys.
+
+    The folder `folds` gets the weights that are learnt without each fold, to cross-validate with.
+    """
+    nlp, finder = load(model, exclude=["characters"]), CharacterFinder()
+    lessons = [
+        *short_lessons(nlp, droc_source, corpora, summaries),
+        *book_lessons(nlp, books, corpora),
+    ]
+    finder.weights, held_out = train_characters(lessons, seed)
     finder.to_disk(model / "characters")
+    if folds:
+        for fold, weights in enumerate(held_out):
+            finder.weights = weights
+            finder.to_disk(folds / str(fold))
 
 
 def short_lessons(
@@ -125,13 +132,13 @@ def short_lessons(
     """Texts with coreference, as the pipes before `characters` read them."""
     fragments = read_droc(droc_source, nlp.vocab, corpora / "droc-train.jsonl")
     plots = by_work(read_summaries(summaries, nlp))
-    whole_plots = [
-        join_sentences(own) for work, own in plots.items() if not work.startswith(HELD_OUT)
-    ]
-    for reference in fragments + whole_plots:
+    references = {doc.user_data[WORK]: doc for doc in fragments} | {
+        work: join_sentences(own) for work, own in plots.items() if not work.startswith(HELD_OUT)
+    }
+    for work, reference in references.items():
         words, spaces = [t.text for t in reference], [bool(t.whitespace_) for t in reference]
         story = Story.of(nlp(Doc(nlp.vocab, words, spaces)))
-        yield Lesson.of_reference(story, reference, KEY, ATTR)
+        yield Lesson.of_reference(story, reference, KEY, ATTR, author=work.partition(":")[0])
 
 
 def book_lessons(nlp: Language, books: Path, corpora: Path) -> Iterator[Lesson]:

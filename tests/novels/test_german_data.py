@@ -5,11 +5,11 @@ import srsly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_relsel import InputError, Relation, get_relations, set_relations
+from spacy_relsel import InputError, get_relations
 from spacy_relsel.novels.data.datasets import by_work, split_sentences
 from spacy_relsel.novels.data.droc import read_droc
-from spacy_relsel.novels.data.eltec import DEV_WORKS, UNSEEN_WORKS, read_eltec, read_text
-from spacy_relsel.novels.data.standoff import describe, read_standoff, write_standoff
+from spacy_relsel.novels.data.eltec import DEV_WORKS, UNSEEN_WORKS, read_eltec
+from spacy_relsel.novels.data.standoff import checksum, read_standoff
 from spacy_relsel.novels.labels import LABELS
 from spacy_relsel.novels.summaries import parse_line, read_summaries
 from spacy_relsel.novels.training import blank
@@ -33,12 +33,16 @@ def arcs(doc):
     return [(r.head.text, r.label, r.tail.text) for r in get_relations(doc)]
 
 
+def write_labels(folder, work, text, start, **labels):
+    place = {"work": work, "start": start, "end": start + len(text), "checksum": checksum(text)}
+    srsly.write_jsonl(folder / "labels.jsonl", [{"format": 1}, place | labels])
+
+
 @pytest.fixture
 def labelled_droc(tmp_path, nlp):
     (tmp_path / "Roth__Werk.xmi.xmi.xml").write_text(DROC)
-    (doc,) = read_droc(tmp_path, nlp.vocab)
-    set_relations(doc, [Relation(*list(doc.spans["characters"])[1:], "hasSon")])
-    write_standoff(tmp_path / "labels.jsonl", [describe(doc, mentions=False)], "DROC")
+    text = "Frau Roth kam . Ihr Sohn . "
+    write_labels(tmp_path, "Roth__Werk", text, 0, relations=[[16, 19, 20, 24, "hasSon"]])
     return tmp_path, nlp.vocab, tmp_path / "labels.jsonl"
 
 
@@ -47,7 +51,6 @@ def test_standoff_labels_attach_to_the_tei(labelled_droc):
     assert [span.kb_id_ for span in doc.spans["characters"]] == ["cr1", "cr1", "cr3"]
     (sentence,) = split_sentences(doc)
     assert (sentence.text, arcs(sentence)) == ("Ihr Sohn . ", [("Ihr", "hasSon", "Sohn")])
-    assert "Sohn" not in labelled_droc[2].read_text()
 
 
 def test_a_changed_text_is_refused(labelled_droc, tmp_path):
@@ -67,9 +70,8 @@ def test_a_sentence_attaches_to_its_place_in_a_novel(tmp_path, nlp):
     novel.write_text(
         "<TEI><text><body><p>Nacht.</p><p>Ihr <pb/>\n Sohn kam.</p></body></text></TEI>"
     )
-    (tmp_path / "DEU001.txt").write_text("[Ihr|a|1] [Sohn|b|2] kam. {1 hasSon 2}")
-    (doc,) = read_summaries(tmp_path / "DEU001.txt", nlp)
-    write_standoff(tmp_path / "labels.jsonl", [describe(doc, read_text(novel).index("Ihr"))], "")
+    mentions, relations = [[0, 3, "PRON", "a"], [4, 8, "NOUN", "b"]], [[0, 3, 4, 8, "hasSon"]]
+    write_labels(tmp_path, "DEU001", "Ihr Sohn kam.", 7, mentions=mentions, relations=relations)
     (attached,) = read_eltec(tmp_path, nlp, tmp_path / "labels.jsonl")
     assert arcs(attached) == [("Ihr", "hasSon", "Sohn")]
 

@@ -67,3 +67,7 @@ def test_a_summary_adds_its_relations_and_each_is_borne_out_or_not(nlp):
 @pytest.mark.parametrize("summary", [" ", "Es regnet.", "Er liebt sie.", "Otto liebt Berta."])
 def test_a_summary_of_no_one_in_the_book_changes_no_edge(nlp, summary):
     assert edges(read(nlp, FAMILY, summary=summary)).keys() == edges(nlp(FAMILY)).keys()
+
+
+def test_a_rank_in_a_name_makes_no_superior(nlp):
+    assert not edges(nlp("Anna las. Karl kannte ihren König von Siam nicht. Anna schlief."))

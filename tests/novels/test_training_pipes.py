@@ -1,5 +1,7 @@
 """The German pipes learn through spaCy's own `initialize` and `update`."""
 
+from dataclasses import replace
+
 import pytest
 import spacy
 import torch
@@ -60,7 +62,7 @@ def test_the_finder_learns_whom_a_pronoun_means_and_saves_it(tmp_path):
 def test_weights_for_other_rules_are_refused(monkeypatch):
     stored = novels.load().get_pipe("characters").to_bytes()
     monkeypatch.setattr(weights, "RULES", weights.RULES + 1)
-    with pytest.raises(InputError, match="version 1 of the rules"):
+    with pytest.raises(InputError, match=f"version {weights.RULES - 1} of the rules"):
         weights.Weights.from_bytes(stored)
 
 
@@ -85,8 +87,10 @@ def test_a_key_teaches_a_relation_that_no_sentence_states(monkeypatch):
         for c in doc._.characters
         for s in c.mentions
     ]
-    lessons = [Lesson.of_reference(Story.of(doc), doc, "characters", "relations") for _ in "ab"]
-    lessons += [Lesson.of_key(Story.of(doc), key, {}) for _ in range(4)]
-    nlp.get_pipe("characters").weights = training.train(lessons)
+    lessons = []
+    for author in "Fontane", "Raabe":  # one in each fold
+        lessons.append(Lesson.of_reference(Story.of(doc), doc, "characters", "relations", author))
+        lessons += [Lesson.of_key(Story.of(doc), replace(key, author=author), {}) for _ in "ab"]
+    nlp.get_pipe("characters").weights, _ = training.train(lessons)
     edges = {(a, label, b[:4]) for a, b, label in build_network(nlp(text)).edges(data="label")}
     assert ("Fritz", "hasMaster", "Karl") in edges

@@ -20,7 +20,7 @@ from .weights import Weights
 
 
 @dataclass
-class Analysis:
+class Findings:
     roster: Roster
     clues: list[Clue]
     verdicts: dict[Fact, Verdict]
@@ -37,7 +37,7 @@ def analyse(
     threshold: float,
     corrections: Corrections | None = None,
     lead: Lead | None = None,
-) -> Analysis:
+) -> Findings:
     linked = link(story, weights.vocabulary, weights.antecedents)
     cast = settle_cast(story, linked, weights, lead)
     if corrections:
@@ -59,7 +59,7 @@ def analyse(
         {f: v.probability for f, v in verdicts.items() if v.probability >= LIKELY}
     )
     roster.describe_the_rest()
-    return Analysis(roster, clues, verdicts, list(claimed), claims)
+    return Findings(roster, clues, verdicts, list(claimed), claims)
 
 
 def settle_cast(story: Story, linked: Linked, weights: Weights, lead: Lead | None = None) -> Cast:

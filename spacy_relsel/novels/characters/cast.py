@@ -59,7 +59,7 @@ class Cast:
         self.anchor = np.full(len(story.nodes), -1)
         for number, person in enumerate(self.people):
             self.anchor[[story.index[mention] for mention in person.mentions]] = number
-        nouns, names = story.twins.T
+        nouns, names = story.twins.T  # "Mutter" is as known as the "Luise" beside it.
         self.anchor[nouns] = np.where(
             self.anchor[nouns] < 0, self.anchor[names], self.anchor[nouns]
         )
@@ -88,6 +88,13 @@ class Cast:
                 name = in_sentence(name, self.story.text.sentence[person.mentions[0].start])
             names[name] = None
         return list(names)
+
+    @cached_property
+    def is_open(self) -> np.ndarray:
+        """For each node, whether it remains to be found out who it is."""
+        is_open = self.anchor < 0
+        is_open[[self.story.index[mention] for mention in self.story.excluded]] = False
+        return is_open
 
     @cached_property
     def genders(self) -> np.ndarray:

@@ -66,10 +66,9 @@ class _Members(nn.Module):
 
 
 def fit_classifier(
-    examples: Sequence[Rows], *, steps: int, decay: float = 1.0, dropout: float = 0.1, seed: int = 0
+    examples: Sequence[Rows], *, steps: int, decay: float = 1.0, dropout: float = 0.1
 ) -> Classifier:
     """Each member learns on its own. Their mean logit is one wider network."""
-    torch.manual_seed(seed)
     names = np.array([name for name in examples[0].features if name != TASK])
     table = np.concatenate([_table(rows.features, names) for rows in examples])
     mean, spread = table.mean(axis=0), table.std(axis=0) + 0.05

@@ -1,6 +1,5 @@
 """Each node's possible antecedents, and who it is if one follows them back."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ from ..german.appositions import BRIDGES, bridge
 from ..german.mentions import ADDRESSEE, NAME, NOUN, PLURAL, PRON, SPEAKER
 from .cast import Cast
 from .ranker import Choices
-from .tables import bags, cells, from_pairs, from_rows
+from .tables import cells, from_pairs, from_rows, shared_bags
 
 BRIDGE_REACH = 12  # words between two phrases that an apposition or a copula may join
 FREQUENCY_REACH = 1000  # words
@@ -19,6 +18,8 @@ OTHER_GENDER = 0.1  # what is left of an entity's probability if its gender is t
 TOLD_APART = 0.9  # what it loses if a node that is someone else surely has it
 UNKEPT_LINKS = 0.1  # what the links that were too weak to keep add up to
 NEGLIGIBLE = 0.03
+UNKNOWN, MAN, WOMAN, GROUP = range(4)  # a node's gender
+_OPPOSITE = {"m": "f", "f": "m"}
 
 
 class Source(NamedTuple):
@@ -36,13 +37,13 @@ class Links:
     def __init__(self, cast: Cast) -> None:
         self.cast, self.story = cast, cast.story
         kind, person = self.story.column("kind"), self.story.column("person")
-        self.told = self.story.column("turn") < 0
+        self.told = self.story.column("turn") < 0  # in the narration, not in a speech
         self.role = (kind == SPEAKER) | (kind == ADDRESSEE)
         self.nominal = (kind == NAME) | (kind == NOUN)
         self.voice = _numbered(np.where(person == "either", "you", person))
         self.word = _numbered(self.story.column("word"))
         gender = cast.node_genders
-        self.sex = np.select([gender == "m", gender == "f", gender == PLURAL], [1, 2, 3])
+        self.sex = np.select([gender == "m", gender == "f", gender == PLURAL], [MAN, WOMAN, GROUP])
 
         found = np.unique(np.concatenate([_latest(source) for source in self._sources()]))
         i, j = np.divmod(found, len(kind))
@@ -51,27 +52,25 @@ class Links:
         self.i, self.j = i[unsettled], j[unsettled]
 
     def _sources(self) -> list[Source]:
-        column, told, role, nominal, sex = (
-            self.story.column,
-            self.told,
-            self.role,
-            self.nominal,
-            self.sex,
-        )
-        kind, third = column("kind"), column("person") == "third"
+        column, told, role, nominal = self.story.column, self.told, self.role, self.nominal
+        sex, kind, third = self.sex, column("kind"), column("person") == "third"
         anyone = np.ones(len(kind), bool)
         in_dialogue = role | (column("cue") == "vocative")
         return [
             Source(anyone, anyone, 6),
-            Source(third, third & (sex > 0), 5, group=2 * sex + told),
+            # "er" and "der Graf" seek those of their gender, whom the narration names, and groups.
+            Source(third, third & (sex != UNKNOWN), 5, group=_both(sex, told)),
             Source(third & (column("word") != "sich"), nominal, 4, group=sex),
             Source(third | role, told & ~column("possessive"), 4),
-            Source(third & (sex != 1), sex == 3, 2),
+            Source(third & (sex != MAN), sex == GROUP, 2),
+            # Those in a dialogue seek whom the narration names, and each other, and it seeks them.
             Source(in_dialogue, told & nominal, 3),
             Source(in_dialogue, role, 6),
             Source(nominal & told, role, 4),
+            # What is spoken seeks its own speaker and addressee, and "ich" an earlier "ich".
             Source(~role & ~told, role, 2, group=column("turn")),
-            Source(~role & ~third, ~third, 3, group=2 * self.voice + told),
+            Source(~role & ~third, ~third, 3, group=_both(self.voice, told)),
+            # A noun seeks itself, and names.
             Source(kind == NOUN, anyone, 3, group=self.word),
             Source((kind == NOUN) | role, kind == NAME, 4),
         ]
@@ -82,7 +81,7 @@ class Links:
         gap = np.where(start[j] < start[i], start[i] - np.minimum(end[j], start[i]), 0)
         turns_begun = np.cumsum(kind == SPEAKER)
         same_voice, same_word = self.voice[i] == self.voice[j], self.word[i] == self.word[j]
-        both_known = (sex[i] > 0) & (sex[j] > 0)
+        both_known = (sex[i] != UNKNOWN) & (sex[j] != UNKNOWN)
         may_agree = ~both_known | (sex[i] == sex[j])
         turns_apart = 1 + np.clip(turn[i] - turn[j], 0, 4) + 5 * same_voice
         categories = {
@@ -95,7 +94,7 @@ class Links:
             "turns between": np.minimum(turns_begun[i] - turns_begun[j], 3)
             + 4 * _flags(told[i], told[j]),
             "turns apart": np.where(told[i] | told[j], 0, turns_apart),
-            "agreement": _flags(both_known, may_agree, sex[j] == 3, same_voice),
+            "agreement": _flags(both_known, may_agree, sex[j] == GROUP, same_voice),
             "word": _flags(same_word, same_word & (kind[i] == PRON), self._titles()),
             "bridge": self._bridges(),
             "tie": _flags(self._stated(), self._own_cue(), start[j] > start[i]),
@@ -145,8 +144,8 @@ def title_counts(cast: Cast) -> csr_array:
     nodes = cast.story.nodes
     nouns = [[node.word] if node.kind == NOUN or node.cue == "called" else [] for node in nodes]
     borne = [node.titles or ([node.spelling] if node.kind == NOUN else []) for node in nodes]
-    both = bags([*nouns, *borne])
-    return both[: len(nodes)] @ (both[len(nodes) :].T @ cast.known)
+    asked, borne_by = shared_bags(nouns, borne)
+    return asked @ (borne_by.T @ cast.known)
 
 
 def local_share(cast: Cast, people: np.ndarray, nodes: np.ndarray, reach: int) -> np.ndarray:
@@ -171,31 +170,32 @@ def follow(cast: Cast, links: csr_array) -> csr_array:
     firsts = [story.index[person.mentions[0]] for person in cast.people]
     anchor, genders = cast.anchor.tolist(), cast.node_genders.tolist()
     beliefs = [{firsts[person]: 1.0} if person >= 0 else {} for person in anchor]
-    for i, (antecedents, others) in enumerate(
-        zip(_rows(links), _rows(story.distinct), strict=True)
-    ):
-        if anchor[i] >= 0:
-            continue
+    antecedents, weights = _by_row(links, links.indices), _by_row(links, links.data)
+    others = _by_row(story.distinct, story.distinct.indices)
+    for i in np.flatnonzero(cast.anchor < 0).tolist():
         belief: dict[int, float] = {}
-        for j, weight in antecedents.items():
+        for j, weight in zip(antecedents[i], weights[i], strict=True):
             for entity, p in beliefs[j].items():
                 belief[entity] = belief.get(entity, 0) + p * weight
-        opposite = {"m": "f", "f": "m"}.get(genders[i])
-        for entity in belief:
-            if genders[entity] == opposite:
-                belief[entity] *= OTHER_GENDER
-            for j in others:
-                belief[entity] *= 1 - TOLD_APART * beliefs[j].get(entity, 0)
-        belief[i] = max(1 - sum(antecedents.values()) - UNKEPT_LINKS, 0.001)
+        if opposite := _OPPOSITE.get(genders[i]):
+            for entity in belief:
+                if genders[entity] == opposite:
+                    belief[entity] *= OTHER_GENDER
+        for j in others[i]:
+            for entity in belief.keys() & beliefs[j].keys():
+                belief[entity] *= 1 - TOLD_APART * beliefs[j][entity]
+        belief[i] = max(1 - sum(weights[i]) - UNKEPT_LINKS, 0.001)
         floor = NEGLIGIBLE * sum(belief.values())
-        total = sum(p for p in belief.values() if p > floor)
-        beliefs[i] = {entity: p / total for entity, p in belief.items() if p > floor}
+        belief = {entity: p for entity, p in belief.items() if p > floor}
+        total = sum(belief.values())
+        beliefs[i] = {entity: p / total for entity, p in belief.items()}
     return from_rows(beliefs, len(beliefs))
 
 
-def _rows(table: csr_array) -> Iterator[dict[int, float]]:
-    bounds, columns, values = table.indptr.tolist(), table.indices.tolist(), table.data.tolist()
-    return (dict(zip(columns[a:b], values[a:b], strict=True)) for a, b in pairwise(bounds))
+def _by_row(table: csr_array, stored: np.ndarray) -> list[list]:
+    """A table's columns or values, as a plain list for each row."""
+    flat = stored.tolist()
+    return [flat[start:end] for start, end in pairwise(table.indptr.tolist())]
 
 
 def _latest(source: Source) -> np.ndarray:
@@ -220,6 +220,11 @@ def _recency(rows: np.ndarray, fits: np.ndarray) -> np.ndarray:
 def _flags(*flags: np.ndarray) -> np.ndarray:
     """A category for each combination."""
     return np.sum([flag << bit for bit, flag in enumerate(flags)], axis=0)
+
+
+def _both(numbers: np.ndarray, flag: np.ndarray) -> np.ndarray:
+    """A category for each number with the flag, and another without."""
+    return 2 * numbers + flag
 
 
 def _numbered(strings: np.ndarray) -> np.ndarray:

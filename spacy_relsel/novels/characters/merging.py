@@ -7,11 +7,12 @@ import numpy as np
 from .cast import Cast, Person
 from .classifier import Classifier, Features
 from .comparison import Comparison, Pairs
+from .likeness import Likeness
 from .signs import Signs
 
 # The probability from which each round joins a pair.
-ALIKE_ROUNDS = 0.85, 0.7, 0.5, 0.4  # "Kurt" and "Herr Kurt Roth", "der Major" and "Major Roth"
-UNLIKE_ROUNDS = 0.55, 0.45  # "die Schwester" and "Grete"
+ALIKE_ROUNDS = 0.85, 0.65, 0.45  # "Kurt" and "Herr Kurt Roth", "der Major" and "Major Roth"
+UNLIKE_ROUNDS = 0.7, 0.55  # "die Schwester" and "Grete"
 OWN = 0.3  # the probability from which what is left is a character
 
 
@@ -37,7 +38,7 @@ def _rounds(
         if judged is not cast:
             comparison, judged = Comparison(signs, cast), cast
             pairs = candidates(comparison)
-            probabilities = classifier(comparison.pairs(pairs))
+            probabilities = classifier(Likeness(comparison, pairs).features())
         cast = join(cast, pairs, probabilities, threshold)
     return cast, comparison.leftovers(pairs, probabilities)
 

@@ -14,12 +14,11 @@ from spacy.training import Example
 
 from ...relation import ATTR, get_mentions, get_records
 from ...saving import overwriting
-from ...threads import all_threads
 from .. import MODEL
 from ..data.standoff import KEY
 from ..lead import Lead
 from ..network.ties import set_ties
-from .analysis import Analysis, analyse
+from .analysis import Findings, analyse
 from .character import get_characters, register_characters, set_characters, set_rows, set_speeches
 from .corrections import Corrections
 from .lessons import Lesson
@@ -73,10 +72,9 @@ class CharacterFinder(Pipe):
         set_rows(doc, "claims", [tuple(claim) for claim in found.claims] if found else [])
         return doc
 
-    @all_threads()
     def analyse(
         self, doc: Doc, corrections: Corrections | None = None, lead: Lead | None = None
-    ) -> Analysis | None:
+    ) -> Findings | None:
         """All that is found, with the doc left as it is. None if it has no mention."""
         spans = list(get_mentions(doc, self.spans_key))
         if corrections:
@@ -113,16 +111,17 @@ class CharacterFinder(Pipe):
         """B-cubed, over the references' mentions. One without a character stands alone."""
         precisions, recalls = [], []
         for example in examples:
-            found = {
-                s.end_char: c.name for c in get_characters(example.predicted) for s in c.mentions
-            }
-            spans = get_mentions(example.reference, self.spans_key)
-            pairs = Counter(
-                (s.kb_id_, found.get(s.end_char, s.end_char)) for s in spans if s.kb_id_
-            )
-            gold, predicted = (Counter(pair[side] for pair in pairs.elements()) for side in (0, 1))
-            precisions += [pairs[pair] / predicted[pair[1]] for pair in pairs.elements()]
-            recalls += [pairs[pair] / gold[pair[0]] for pair in pairs.elements()]
+            characters = get_characters(example.predicted)
+            found = {span.end_char: c.name for c in characters for span in c.mentions}
+            pairs = [
+                (span.kb_id_, found.get(span.end_char, span.end_char))
+                for span in get_mentions(example.reference, self.spans_key)
+                if span.kb_id_
+            ]
+            shared = Counter(pairs)
+            entities, ours = Counter(entity for entity, _ in pairs), Counter(c for _, c in pairs)
+            precisions += [shared[entity, own] / ours[own] for entity, own in pairs]
+            recalls += [shared[entity, own] / entities[entity] for entity, own in pairs]
         if not precisions:
             return dict.fromkeys(["characters_p", "characters_r", "characters_f"])
         p, r = fmean(precisions), fmean(recalls)

@@ -8,6 +8,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import nn
 
+from ...threads import map_on_cores
 from .tables import above
 
 CODES = 16  # a pair's categorical features take values below this
@@ -99,24 +100,23 @@ class Ranker(nn.Module):
         traits = torch.from_numpy(table)[index]
         return traits * (torch.rand(traits.shape) > self.dropout) if self.training else traits
 
-    @torch.inference_mode()
     def predict(self, choices: Choices) -> csr_array:
         """(nodes, candidates) probabilities, without the negligible ones."""
         self.eval()
-        parts = [self(choices.keep(batch))[0].numpy() for batch in choices.batches(256)]
+        rank = torch.inference_mode()(lambda batch: self(choices.keep(batch))[0].numpy())
+        parts = map_on_cores(rank, list(choices.batches(256)))
         probabilities = np.concatenate([np.zeros(0, np.float32), *parts])
         shape = len(choices.nodes), len(choices.candidates)
         return above(csr_array((probabilities, (choices.rows, choices.columns)), shape), NEGLIGIBLE)
 
 
-def fit(
+def fit_ranker(
     examples: Sequence[tuple[Choices, np.ndarray]],
+    *,
     vocabulary: int,
     dropout: Sequence[float],
     epochs: int,
-    seed: int,
 ) -> Ranker:
-    torch.manual_seed(seed)
     first = examples[0][0]
     ranker = Ranker(vocabulary, first.codes.shape[1], first.values.shape[1])
     ranker.dropout = torch.tensor(dropout)

@@ -10,6 +10,7 @@ from .evidence import person_choices
 from .links import Links, follow
 from .ranker import Ranker
 from .story import Story
+from .tables import scaled
 from .traits import encode, read_traits
 
 
@@ -33,5 +34,6 @@ def link(story: Story, vocabulary: dict[str, int], ranker: Ranker) -> Linked:
 def resolve(cast: Cast, linked: Linked, ranker: Ranker) -> Resolution:
     chains, beliefs = follow(cast, linked.links), cast.known
     if cast.people:
-        beliefs = beliefs + ranker.predict(person_choices(cast, *linked, chains))
+        ranked = ranker.predict(person_choices(cast, *linked, chains))
+        beliefs = beliefs + scaled(ranked[cast.story.stands_for], cast.is_open)
     return Resolution(beliefs, chains, linked.links)

@@ -16,6 +16,7 @@ from .tables import best, scaled
 
 KINDS = ["name", "narrator", "title", "description"]
 CHAIN = 0.3  # the probability from which a node outside the cast joins an earlier one
+CONCEIVABLE = 0.1  # the belief from which a known relation settles who a noun is
 PASSAGE = 100  # words to either side of its sentence, in which "Gast (Satz 12)" is followed
 _ONLY_ONE = "hasParent", "hasSpouse"  # of each gender
 
@@ -58,9 +59,6 @@ class Roster:
             group.members[i] = min(confidence, 1.0)
             self.group_of.append(group)
 
-    def person_of(self, node: int) -> Person | None:
-        return self.group_of[node].person
-
     def confidence(self, node: int) -> float:
         return self.group_of[node].members[node]
 
@@ -74,17 +72,17 @@ class Roster:
         for head, tail, label, _ in self._relatives():
             owner, now = self.group_of[head].name, self.group_of[tail]
             gender = TAIL_GENDER.get(label) or self.story.nodes[tail].gender
-            holders = [
-                (float(self.beliefs[tail, number]), facts[fact(owner, label, group.name)], group)
-                for number, group in map(by_name.__getitem__, dict.fromkeys(ties[owner]))
-                if fact(owner, label, group.name) in facts and gender in ("", group.gender)
-            ]
+            holders = []  # each with the belief that the tail is she, and in the relation
+            for number, group in map(by_name.__getitem__, dict.fromkeys(ties[owner])):
+                known = fact(owner, label, group.name)
+                if known in facts and gender in ("", group.gender):
+                    holders.append((float(self.beliefs[tail, number]), facts[known], group))
             if not holders or now in [group for *_, group in holders]:
                 continue
             belief, p, holder = max(holders, key=lambda holder: holder[:2])
             only = len(holders) == 1 and main_type(label) == "hasFamilyRelation"
             overrules = only and role_of(label) in _ONLY_ONE
-            if overrules or (not now.person and (only or belief > 0.1)):
+            if overrules or (not now.person and (only or belief > CONCEIVABLE)):
                 self._move(holder, {tail: p / len(holders)})
 
     def describe_the_rest(self) -> None:

@@ -30,6 +30,20 @@ def bags(rows: Iterable[Iterable[Hashable]]) -> csr_array:
     return from_rows(numbered, max(len(numbers), 1))[kind_of_row]
 
 
+def shared_bags(
+    first: Iterable[Iterable[Hashable]], second: Iterable[Iterable[Hashable]]
+) -> tuple[csr_array, csr_array]:
+    """Two tables of `bags`, as long as each other and with the same columns."""
+    both = bags([*first, *second])
+    return both[: both.shape[0] // 2], both[both.shape[0] // 2 :]
+
+
+def cosines(table: csr_array) -> csr_array:
+    """(rows, rows)."""
+    units = scaled(table, 1 / np.sqrt(table.power(2).sum(axis=1) + 1e-6))
+    return csr_array(units @ units.T)
+
+
 def groups(numbers: np.ndarray) -> csr_array:
     """A 1 in each row, in the column that its number gives."""
     pairs = np.stack([np.arange(len(numbers)), numbers], axis=1)
@@ -67,3 +81,8 @@ def best(table: csr_array) -> tuple[np.ndarray, np.ndarray]:
     columns, values = np.full(table.shape[0], -1), np.zeros(table.shape[0])
     columns[listed.row[order]], values[listed.row[order]] = listed.col[order], listed.data[order]
     return columns, values
+
+
+def without_self(table: np.ndarray) -> np.ndarray:
+    """A dense (people, people) table with zeros on its diagonal."""
+    return table * (1 - np.eye(len(table)))

@@ -1,27 +1,32 @@
 """Training the `characters` pipe, on texts with coreference and on whole books with answer keys.
 
-Each step learns from what the steps before it make of texts that they haven't seen, so that its
+Each step learns from what the steps before it make of authors whom they haven't seen, so that its
 probabilities hold for new books.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
+from zlib import crc32
 
-import numpy as np
+import torch
 
+from ...threads import one_thread
+from ..network import examples as network_examples
 from ..network.clues import find_clues
 from ..network.deciding import first_context
-from ..network.features import Evidence
+from ..network.features import PairEvidence
 from ..network.grid import Grid
 from ..network.support import gather
-from . import lessons as learn
+from . import cast_examples, mention_examples
 from .analysis import settle_cast
 from .cast import Cast
 from .classifier import fit_classifier
 from .lessons import Lesson
 from .merging import join_alike, join_unlike, keep_characters
-from .ranker import Choices, Ranker, fit
+from .ranker import fit_ranker
 from .resolver import Linked, link, resolve
 from .signs import Signs
 from .traits import DROPOUT, make_vocabulary, read_traits
@@ -30,117 +35,150 @@ from .weights import Weights
 FOLDS = 3
 RANKERS: dict[str, dict[str, Any]] = {
     "antecedents": {"dropout": list(DROPOUT.values()), "epochs": 7},
-    "people": {"dropout": [0.1], "epochs": 12},
+    "people": {"dropout": [0.1], "epochs": 8},
 }
 CLASSIFIERS: dict[str, dict[str, Any]] = {
-    "alike": {"steps": 700, "decay": 1.5},
-    "unlike": {"steps": 500, "dropout": 0.3},
-    "character": {"steps": 500},
+    "alike": {"steps": 1200},
+    "unlike": {"steps": 900, "dropout": 0.3},
+    "character": {"steps": 900, "decay": 0.5, "dropout": 0.2},
     "statements": {"steps": 300},
-    "pairs": {"steps": 2400, "decay": 0.2, "dropout": 0.3},
-    "families": {"steps": 1000, "decay": 0.3, "dropout": 0.03},
+    "pairs": {"steps": 3000, "decay": 0.2, "dropout": 0.3},
+    "families": {"steps": 1200, "decay": 0.3, "dropout": 0.03},
 }
 
 
-def train(lessons: Sequence[Lesson], seed: int = 0) -> Weights:
-    lessons = [lesson for lesson in lessons if Cast.of_forms(lesson.story, nouns=False).people]
-    short = (Cast.of_forms(lesson.story, nouns=False) for lesson in lessons if lesson.complete)
-    trainer = _Trainer(make_vocabulary(map(read_traits, short)), seed)
-    linkers = trainer.fit("antecedents", trainer.antecedent_examples, lessons)
-    linked = [link(x.story, trainer.vocabulary, y) for x, y in zip(lessons, linkers, strict=True)]
-    casts = _train_cast(trainer, lessons, linked)
+def fold_of(author: str) -> int:
+    return crc32(author.encode()) % FOLDS
 
-    peopled = [row for row in zip(lessons, casts, linked, linkers, strict=True) if row[1].people]
-    lessons, casts, linked, linkers = map(list, zip(*peopled, strict=True))
-    rankers = trainer.fit("people", trainer.person_examples, lessons, casts, linked, linkers)
-    resolved = list(zip(lessons, casts, linked, rankers, strict=True))
-    # With its key's cast, a book shows once more, and more clearly, what a relation looks like.
-    resolved += [
-        (lesson, lesson.answered(cast), links, ranker)
-        for lesson, cast, links, ranker in resolved
-        if not lesson.complete
-    ]
-    lessons, casts, linked, rankers = map(list, zip(*resolved, strict=True))
-    beliefs = [resolution.beliefs for resolution in map(resolve, casts, linked, rankers)]
-    _train_pairs(trainer, lessons, casts, beliefs)
-    return Weights(trainer.vocabulary, **trainer.parts)
+
+def train(lessons: Iterable[Lesson], seed: int = 0) -> tuple[Weights, list[Weights]]:
+    """The weights from all lessons, and for each fold those from the other folds."""
+    with one_thread(), torch.random.fork_rng([]):
+        trainer = _Trainer(lessons, seed)
+        trainer.learn_links()
+        trainer.learn_cast()
+        trainer.learn_people()
+        trainer.learn_relations()
+    *held_out, whole = (Weights(trainer.vocabulary, **parts) for parts in trainer.parts)
+    return whole, held_out
+
+
+@dataclass
+class _Reading:
+    """A lesson, and what the steps so far have made of it."""
+
+    lesson: Lesson
+    parts: dict[str, Any]  # of the weights that are learnt without its fold
+    cast: Cast
+    linked: Linked = field(init=False)
 
 
 class _Trainer:
-    def __init__(self, vocabulary: dict[str, int], seed: int) -> None:
-        self.vocabulary, self.seed = vocabulary, seed
-        self.parts: dict[str, Any] = {}  # of the weights, each fitted to all lessons
-        self._folds: dict[Lesson, int] = {}
-
-    def fit(self, part: str, make_examples: Callable[..., list], *columns: Sequence) -> list[Any]:
-        """Fit one part to the examples from each row of `columns`, of which the first has lessons.
-
-        Gives, for each row, a model that was fitted without that lesson's fold.
-        """
-        fitter: Callable = (
-            partial(fit, vocabulary=len(self.vocabulary), seed=self.seed, **RANKERS[part])
-            if part in RANKERS
-            else partial(fit_classifier, seed=self.seed, **CLASSIFIERS[part])
-        )
-        examples = list(map(make_examples, *columns))
-        folds = [self._folds.setdefault(lesson, len(self._folds) % FOLDS) for lesson in columns[0]]
-        *held_out, self.parts[part] = (
-            fitter([x for k, own in zip(folds, examples, strict=True) if k != fold for x in own])
-            for fold in range(FOLDS + 1)
-        )
-        return [held_out[fold] for fold in folds]
-
-    def antecedent_examples(self, lesson: Lesson) -> list[tuple[Choices, np.ndarray]]:
-        return [learn.antecedent_example(lesson, self.vocabulary)] if lesson.complete else []
-
-    def person_examples(
-        self, lesson: Lesson, cast: Cast, linked: Linked, linker: Ranker
-    ) -> list[tuple[Choices, np.ndarray]]:
-        """A book with a key has no coreference, but teaches relatives and hidden speakers."""
-        if lesson.complete:
-            return [learn.person_example(lesson, cast, linked)]
-        blind, answers = learn.hide_cues(cast)
-        relinked = link(blind.story, self.vocabulary, linker)
-        return [
-            learn.relatives_example(lesson, cast, linked),
-            learn.speakers_example(blind, answers, relinked),
+    def __init__(self, lessons: Iterable[Lesson], seed: int) -> None:
+        self.seed = seed
+        self.parts: list[dict[str, Any]] = [{} for _ in range(FOLDS + 1)]  # The last learn all.
+        named = {lesson: Cast.of_forms(lesson.story, nouns=False) for lesson in lessons}
+        self.readings = [
+            _Reading(lesson, self.parts[fold_of(lesson.author)], Cast.of_forms(lesson.story))
+            for lesson, names in named.items()
+            if names.people
         ]
+        self.vocabulary = make_vocabulary(
+            read_traits(names)
+            for lesson, names in named.items()
+            if lesson.complete and names.people
+        )
 
+    def learn_links(self) -> None:
+        self._fit(
+            "antecedents",
+            [mention_examples.antecedents(each.lesson, self.vocabulary) for each in self.readings],
+        )
+        for each in self.readings:
+            each.linked = link(each.lesson.story, self.vocabulary, each.parts["antecedents"])
 
-def _train_cast(trainer: _Trainer, lessons: Sequence[Lesson], linked: list[Linked]) -> list[Cast]:
-    casts = [Cast.of_forms(lesson.story) for lesson in lessons]
-    signs = [Signs(cast, own.links) for cast, own in zip(casts, linked, strict=True)]
-    models = trainer.fit("alike", learn.alike_examples, lessons, casts, signs)
-    casts = list(map(join_alike, casts, signs, models))
-    models = trainer.fit("unlike", learn.unlike_examples, lessons, casts, signs)
-    joined, leftovers = zip(*map(join_unlike, casts, signs, models), strict=True)
-    models = trainer.fit("character", learn.character_examples, lessons, joined, leftovers)
-    return list(map(keep_characters, joined, leftovers, models))
+    def learn_cast(self) -> None:
+        signed = [(each, Signs(each.cast, each.linked.links)) for each in self.readings]
+        self._fit("alike", [cast_examples.alike(x.lesson, x.cast, signs) for x, signs in signed])
+        for each, signs in signed:
+            each.cast = join_alike(each.cast, signs, each.parts["alike"])
 
+        self._fit("unlike", [cast_examples.unlike(x.lesson, x.cast, signs) for x, signs in signed])
+        described = []
+        for each, signs in signed:
+            each.cast, features = join_unlike(each.cast, signs, each.parts["unlike"])
+            described.append((each, features))
 
-def _train_pairs(
-    trainer: _Trainer, lessons: Sequence[Lesson], casts: list[Cast], beliefs: list
-) -> None:
-    clues = list(map(find_clues, casts))
-    stated, hinted = zip(*map(gather, casts, clues, beliefs), strict=True)
-    trainer.fit("statements", learn.statement_examples, lessons, casts, stated)
-    grids = list(map(Grid, casts, hinted))
-    features = [evidence.features() for evidence in map(Evidence, casts, beliefs, clues)]
-    models = trainer.fit("pairs", learn.role_examples, lessons, grids, casts, features)
-    contexts = [
-        first_context(grid, grid.of_rows(model(own)))
-        for grid, model, own in zip(grids, models, features, strict=True)
-    ]
-    trainer.fit("families", learn.role_examples, lessons, grids, casts, contexts)
+        self._fit(
+            "character", [cast_examples.characters(x.lesson, x.cast, f) for x, f in described]
+        )
+        for each, features in described:
+            each.cast = keep_characters(each.cast, features, each.parts["character"])
+        self.readings = [each for each in self.readings if each.cast.people]
+
+    def learn_people(self) -> None:
+        """A book with a key has no coreference, but teaches relatives and hidden speakers."""
+        examples = []
+        for each in self.readings:
+            if each.lesson.complete:
+                examples.append([mention_examples.people(each.lesson, each.cast, each.linked)])
+                continue
+            blind, answers = mention_examples.hide_cues(each.cast)
+            relinked = link(blind.story, self.vocabulary, each.parts["antecedents"])
+            relatives = mention_examples.relatives(each.lesson, each.cast, each.linked)
+            examples.append([relatives, mention_examples.speakers(blind, answers, relinked)])
+        self._fit("people", examples)
+
+    def learn_relations(self) -> None:
+        """Each book is read once more with its key's cast, which shows relations more clearly."""
+        for each in [each for each in self.readings if not each.lesson.complete]:
+            answered = copy(each)
+            answered.cast = each.lesson.answered(each.cast)
+            self.readings.append(answered)
+        statements, roles, weighed = [], [], []
+        for each in self.readings:
+            beliefs = resolve(each.cast, each.linked, each.parts["people"]).beliefs
+            clues = find_clues(each.cast)
+            stated, hinted = gather(each.cast, clues, beliefs)
+            grid, features = (
+                Grid(each.cast, hinted),
+                PairEvidence(each.cast, beliefs, clues).features(),
+            )
+            statements.append(network_examples.statements(each.lesson, each.cast, stated))
+            roles.append(network_examples.roles(each.lesson, grid, each.cast, features))
+            weighed.append((each, grid, features))
+        self._fit("statements", statements)
+        self._fit("pairs", roles)
+
+        families = []
+        for each, grid, features in weighed:
+            context = first_context(grid, grid.of_rows(each.parts["pairs"](features)))
+            families.append(network_examples.roles(each.lesson, grid, each.cast, context))
+        self._fit("families", families)
+
+    def _fit(self, part: str, examples: Sequence[list]) -> None:
+        """Fit one part to the examples of each reading: without each fold, and to all."""
+        fit: Callable = (
+            partial(fit_ranker, vocabulary=len(self.vocabulary), **RANKERS[part])
+            if part in RANKERS
+            else partial(fit_classifier, **CLASSIFIERS[part])
+        )
+        for parts in self.parts:
+            by_reading = zip(self.readings, examples, strict=True)
+            torch.manual_seed(self.seed)
+            parts[part] = fit(
+                [x for each, own in by_reading if each.parts is not parts for x in own]
+            )
 
 
 def coreference_gradient(lesson: Lesson, weights: Weights) -> float:
     """Add the gradient of both rankers' loss on one lesson to theirs, and give that loss."""
     linked = link(lesson.story, weights.vocabulary, weights.antecedents)
     cast = settle_cast(lesson.story, linked, weights)
-    examples = [(weights.antecedents, learn.antecedent_example(lesson, weights.vocabulary))]
+    (links,) = mention_examples.antecedents(lesson, weights.vocabulary)
+    examples = [(weights.antecedents, links)]
     if cast.people:
-        examples.append((weights.people, learn.person_example(lesson, cast, linked)))
+        examples.append((weights.people, mention_examples.people(lesson, cast, linked)))
     losses = [ranker.loss(choices, right) for ranker, (choices, right) in examples if len(right)]
     for loss in losses:
         loss.backward()

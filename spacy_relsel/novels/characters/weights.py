@@ -10,7 +10,7 @@ from .classifier import Classifier
 from .ranker import Ranker
 
 FORMAT = 2  # Format 1 had no file: its pipelines get the weights that ship in the package.
-RULES = 1  # the version of the rules in `german`, and of the features made from them
+RULES = 2  # the version of the rules in `german`, and of the features made from them
 
 _RANKERS = "antecedents", "people"
 _CLASSIFIERS = "alike", "unlike", "character", "statements", "pairs", "families"

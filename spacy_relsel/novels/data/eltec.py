@@ -11,8 +11,8 @@ from spacy.tokens import Doc
 from ...errors import InputError
 from .standoff import WORK, attach, read_standoff, single_sentence
 
-# Nothing is learnt from these: the novels that DROC's dev fragments come from, and four to
-# judge the networks on.
+# The tagger and the sentence classifier learn nothing from these: the novels that DROC's dev
+# fragments come from, and four others.
 DEV_WORKS = {"DEU010", "DEU013", "DEU022", "DEU077", "DEU082", "DEU100"}
 UNSEEN_WORKS = {"DEU030", "DEU050", "DEU068", "DEU070"}
 

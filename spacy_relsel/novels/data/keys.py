@@ -29,6 +29,7 @@ class Key:
     genders: dict[str, str]
     relations: set[Answer]
     core: set[Answer]  # those that any summary of the plot mentions
+    author: str = ""
 
     def whose(self, spelling: str) -> str:
         """The one character that a form stands for, or ""."""
@@ -78,4 +79,5 @@ def _read_key(path: Path) -> Key:
         key.get("genders", {}),
         relations={answer for answer, _ in rows if answer},
         core={answer for answer, core in rows if answer and core},
+        author=key.get("author", ""),
     )

@@ -5,7 +5,7 @@ is a stretch of a work's text, and all offsets in it count characters from its o
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,8 +15,7 @@ from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
 from ...errors import InputError, check_format
-from ...files import replacing
-from ...relation import Relation, get_relations, set_relations
+from ...relation import Relation, set_relations
 
 FORMAT = 1
 KEY = "characters"  # the span group of the mentions
@@ -27,31 +26,6 @@ Passage = dict[str, Any]
 
 def checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def describe(doc: Doc, start: int = 0, *, mentions: bool = True) -> Passage:
-    """The doc as a passage that begins at character `start` of its work."""
-    passage = {
-        WORK: doc.user_data[WORK],
-        "start": start,
-        "end": start + len(doc.text),
-        "checksum": checksum(doc.text),
-        "relations": [
-            [head.start_char, head.end_char, tail.start_char, tail.end_char, label]
-            for head, tail, label, *_ in get_relations(doc)
-        ],
-    }
-    if mentions:
-        passage["mentions"] = [
-            [span.start_char, span.end_char, span.label_, span.kb_id_] for span in doc.spans[KEY]
-        ]
-    return passage
-
-
-def write_standoff(path: Path, passages: Iterable[Passage], source: str) -> None:
-    header = {"format": FORMAT, "source": source, "labels": "model-labelled"}
-    with replacing(path) as draft:
-        srsly.write_jsonl(draft, [header, *passages])
 
 
 def read_standoff(path: Path) -> Iterator[tuple[str, Passage]]:

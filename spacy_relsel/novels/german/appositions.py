@@ -1,5 +1,7 @@
 """Nouns whose name the sentence gives: "sein Freund, der Maler Kurt", "Anna ist meine Nichte"."""
 
+from itertools import pairwise
+
 from .mentions import NAME, NOUN, PLURAL, PRON, Mention, word_class
 from .text import Text
 
@@ -13,7 +15,7 @@ _GENITIVES = ("es", "er")
 def pair_twins(text: Text, mentions: list[Mention]) -> None:
     """Extend the phrases, and set each noun's `twin`."""
     heads = [m for m in mentions if m.kind != PRON]
-    for first, second in zip(heads, heads[1:], strict=False):
+    for first, second in pairwise(heads):
         _attach(text, first, second)
     heads = [m for m in heads if not m.twin and not m.possessive]
     for index, second in enumerate(heads):
@@ -22,6 +24,19 @@ def pair_twins(text: Text, mentions: list[Mention]) -> None:
             free = (noun.kind, name.kind) == (NOUN, NAME) and not noun.twin
             if free and _agree(noun, name) and _equates(text, first, second):
                 noun.twin, name.order = name, min(name.order, noun.order - 0.01)
+    for first, second in pairwise(m for m in heads if not m.twin):
+        if _is_titled(text, first, second):
+            first.twin, second.order = second, first.order - 0.01
+
+
+def _is_titled(text: Text, first: Mention, second: Mention) -> bool:
+    """As in "seine Schwester, die Gräfin,", where the title stands for a name."""
+    if not (first.noun and first.noun.label and first.kind == second.kind == NOUN):
+        return False
+    is_title = second.determiner.startswith("d") and not (second.noun and second.noun.label)
+    is_closed = text.words[second.right] in (",", ".", ";")
+    same_gender = first.gender == second.gender != PLURAL
+    return is_title and is_closed and same_gender and bridge(text, first, second) == ","
 
 
 def _attach(text: Text, first: Mention, second: Mention) -> None:

@@ -70,7 +70,7 @@ class Mention:
     name: Name = Name()
     titles: tuple[str, ...] = ()  # "Major" in "Major Roth" and in "Roth, der Major"
     hint: str = ""  # the pronoun that follows a name and likely stands for it
-    twin: "Mention | None" = None  # the name that this noun is said to have
+    twin: "Mention | None" = None  # the name or title that this noun is said to have
 
 
 def describe(text: Text, spans: Sequence[Span]) -> list[Mention]:
@@ -140,6 +140,7 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
     alike = defaultdict(list)
     for mention in mentions:
         alike[tuple(text.words[mention.start : mention.end])].append(mention)
+    names = {words[0] for words, group in alike.items() if len(words) == 1 and _is_name(group)}
     for words, group in alike.items():
         votes = Counter(mention.kind for mention in group if mention.kind)
         last = words[-1]
@@ -147,6 +148,8 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
             kind = PRON
         elif last[0].islower() or _is_no_name(text, words, group):
             kind = NOUN
+        elif last in names and not (last.endswith("s") and last[:-1] in names):  # "Bruder Otto"
+            kind = NAME
         elif votes:
             kind = votes.most_common(1)[0][0]
         elif given_gender(last) or given_gender(last[:-1]):
@@ -157,6 +160,11 @@ def _settle_kinds(text: Text, mentions: list[Mention]) -> None:
             kind = NOUN if common or (noun and not noun.compound) else NAME
         for mention in group:
             mention.kind = kind
+
+
+def _is_name(alike: list[Mention]) -> bool:
+    """Whether these mentions with the same words are mostly labelled as names, and several are."""
+    return sum(mention.kind == NAME for mention in alike) > max(len(alike) / 2, 2)
 
 
 def _is_no_name(text: Text, words: tuple[str, ...], group: list[Mention]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from . import abbreviations
 from .given_names import given_gender
 from .lexicon import lookup
 from .mentions import NAME, NOUN, PLURAL, PRON, Mention, Name
@@ -27,14 +28,11 @@ POLITE = {
     "Freundin",
     *_DEAR,
 }
-_ABBREVIATED = {
-    **dict.fromkeys(["Hr", "Hrn", "Mr", "Dr", "Prof"], "m"),
-    **dict.fromkeys(["Fr", "Frl", "Mrs", "Mme", "Mlle", "Mad"], "f"),
-}
 # These stand before a given name as readily as before a surname.
 _RELATIVES = {"Vetter", "Cousin", "Base", "Cousine", "Onkel", "Oheim", "Tante", "Muhme"}
 _RELATIVES |= {"Neffe", "Nichte", "Großmutter", "Großvater"}
 _DIMINUTIVES = "chen", "lein", "erl", "ndl"
+_PET_ENDINGS = *_DIMINUTIVES, "le", "el", "rl", "i", "y"
 _AGES = dict.fromkeys(["junge", "jungen", "kleine", "kleinen"], "jung")
 _AGES |= dict.fromkeys(["alte", "alten"], "alt")
 
@@ -47,7 +45,8 @@ _HINTS = {"er": "m", "sein": "m", "sie": "f", "ihr": "f"}
 def read_names(text: Text, mentions: list[Mention]) -> None:
     """Set each name's `name`, `spelling`, `titles` and `hint`."""
     nouns = [mention for mention in mentions if mention.kind == NOUN]
-    starts = {noun.twin: noun.start for noun in nouns if noun.twin and noun.end == noun.twin.start}
+    named = {noun: noun.twin for noun in nouns if noun.twin and noun.twin.kind == NAME}
+    starts = {name: noun.start for noun, name in named.items() if noun.end == name.start}
     written = {}
     for index, mention in enumerate(mentions):
         if mention.kind == NAME:
@@ -58,9 +57,9 @@ def read_names(text: Text, mentions: list[Mention]) -> None:
         before = text.words[mention.end - len(words) - 1]
         mention.name, mention.spelling = reader.read(words, before, mention.determiner)
         mention.titles = tuple(reader.parsed[words][0])
-    for noun in nouns:
-        if noun.twin and noun.word not in noun.twin.titles:
-            noun.twin.titles += (noun.word,)
+    for noun, name in named.items():
+        if noun.word not in name.titles:
+            name.titles += (noun.word,)
 
 
 def is_neuter(mentions: Sequence[Mention]) -> bool:
@@ -93,11 +92,18 @@ def gender_votes(mentions: Sequence[Mention]) -> Counter[str]:
             heads = (name.given[start:].title() for start in range(3, len(name.given) - 3))
             if listed := next(filter(None, map(given_gender, heads)), ""):  # "Mühlenkarl"
                 votes[listed] += _LISTED * count
-            votes["f" if neuter or re.search("([ae]|chen)$", name.given) else "m"] += _ENDING
+            votes["f" if neuter else _gender_by_ending(name.given)] += _ENDING
         elif not name.gender:  # A bare surname is a man's.
             votes["m"] += _LISTED + count // 4
     del votes[""]
     return votes
+
+
+def _gender_by_ending(given: str) -> str:
+    """A pet name may be anyone's: Fritzchen, Peterle, Hanni."""
+    if given.endswith(_PET_ENDINGS):
+        return ""
+    return "f" if given.endswith(("a", "e")) else "m"
 
 
 def _hint(text: Text, name: Mention, following: list[Mention]) -> str:
@@ -194,7 +200,9 @@ class _Reader:
         if given_gender(word):
             return False
         noun = lookup(word)
-        listed = word.rstrip(".") in _ABBREVIATED or word.lower() in _PARTICLES or word in _DEAR
+        listed = (
+            word.rstrip(".") in abbreviations.TITLES or word.lower() in _PARTICLES or word in _DEAR
+        )
         if listed or word[0].islower() or (noun and not noun.compound):
             return True
         return word not in self.alone and (bool(noun) or word.removesuffix("s") in self.nouns)
@@ -238,4 +246,4 @@ def _title_gender(title: str) -> str:
     if noun and noun.group:  # "Familie Roth"
         return PLURAL
     by_ending = "f" if title.endswith("in") else ""
-    return _ABBREVIATED.get(title.rstrip(".")) or (noun and noun.gender) or by_ending
+    return abbreviations.TITLES.get(title.rstrip(".")) or (noun and noun.gender) or by_ending

@@ -22,11 +22,15 @@ def choose_name(mentions: Sequence[Mention], gender: str) -> str:
     example = {mention.spelling: mention for mention in mentions}
     forms = [form for form, _ in weights.most_common()]
     names = [form for form in forms if example[form].kind == NAME]
-    if sum(m.kind == NAME for m in mentions) < min(_ATTESTED, len(mentions) / 10):
-        names = []
-    if not names:
+    is_attested = sum(m.kind == NAME for m in mentions) >= min(_ATTESTED, len(mentions) / 10)
+    if not (names and is_attested):
         return NARRATOR if NARRATOR in forms else forms[0]
     name, first = names[0], example[names[0]]
+    if name != without_article(name):  # "die Roth" is better known as "Tante Roth"
+        titled = (
+            form for form in names if example[form].titles and 3 * weights[form] > weights[name]
+        )
+        name = next(titled, name)
     if aged := _AGE.fullmatch(name):
         return f"{aged[1]} ({'die' if gender == 'f' else 'der'} {aged[2]}e)"
     if example[forms[0]].kind == NOUN and forms[0] not in name:

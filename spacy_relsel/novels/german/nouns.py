@@ -1,6 +1,7 @@
 """People who go by a noun: "der Oberförster", "die Großmutter", the narrator's "mein Vater"."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 from .mentions import NOUN, PLURAL, PRON, Mention
 
@@ -10,7 +11,16 @@ _FIRST_PERSON_SHARE = 0.2  # of the third person's pronouns, outside speech
 _DIALOGUE_SHARE = 0.25  # "du" for each "ich", from which it may be speech without marks
 
 
-def find_narrator(mentions: list[Mention]) -> list[Mention]:
+def spell_nameless(mentions: list[Mention], owners: Mapping[Mention, Mention]) -> None:
+    """Set the `spelling` of the narrator's "ich", and of each noun that stands alone."""
+    for mention in _find_narrator(mentions):
+        mention.spelling = NARRATOR
+    for mention in mentions:
+        if _stands_alone(mention, owners.get(mention)):
+            mention.spelling = mention.word
+
+
+def _find_narrator(mentions: list[Mention]) -> list[Mention]:
     """The "ich" outside direct speech, if the text is told in the first person."""
     told = [m for m in mentions if m.turn < 0 and m.kind == PRON]
     persons = Counter(m.person for m in told)
@@ -21,7 +31,7 @@ def find_narrator(mentions: list[Mention]) -> list[Mention]:
     return [] if dialogue or persons["I"] <= _FIRST_PERSON_SHARE * persons["third"] else own
 
 
-def stands_alone(mention: Mention, owner: Mention | None) -> bool:
+def _stands_alone(mention: Mention, owner: Mention | None) -> bool:
     """Whether a noun points at one person as a name does. `owner` is its possessor, if any."""
     if mention.kind != NOUN or mention.twin or mention.gender == PLURAL:
         return False

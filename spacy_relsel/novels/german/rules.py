@@ -1,4 +1,4 @@
-"""The German rules on a doc: a classifier of their own, and the MaxEnt's pairs and features."""
+"""The German rules on a doc: the pairs that they propose to the MaxEnt, and their features."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -9,9 +9,7 @@ from spacy.lang.de.stop_words import STOP_WORDS
 from spacy.tokens import Doc, Span
 
 from ...candidates import Pair
-from ...relation import Relation, get_mentions, set_relations
 from ...sentences import sentence_starts
-from ..data.standoff import KEY
 from ..labels import main_type
 from .clauses import Argument, Match, Sentence, classify
 from .marks import get_words
@@ -19,8 +17,6 @@ from .noun_rules import noun_matches
 from .spelling import normalize
 from .verb_rules import clause_pairs, verb_matches
 
-# The patterns that are right too seldom to stand alone. The MaxEnt still weighs them.
-_LOOSE = re.compile(r"and|bei|.*dative|has done|in clause|listed|of a thing|takes as|.*by \w+")
 _FARTHEST = 30  # mentions from one end of a taught pair to the other
 _LONGEST_WORDING = 5
 
@@ -50,19 +46,6 @@ def read_sentences(doc: Doc, mentions: Sequence[Span]) -> Iterator[Sentence]:
         ]
         if len(own) > 1:
             yield Sentence(words[start:end], own)
-
-
-def apply_rules(doc: Doc) -> Doc:
-    """Set the relations that the rules alone find."""
-    mentions = get_mentions(doc, KEY)
-    relations = [
-        Relation(mentions[match.head.number], mentions[match.tail.number], match.label)
-        for sentence in read_sentences(doc, mentions)
-        for match in (*noun_matches(sentence), *verb_matches(sentence))
-        if match.label and not match.doubts and not _LOOSE.fullmatch(match.pattern)
-    ]
-    set_relations(doc, relations)
-    return doc
 
 
 def find_features(

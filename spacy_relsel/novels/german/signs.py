@@ -25,6 +25,8 @@ def _listed(sort: str) -> dict[str, list[str]]:
 
 
 STANDINGS = {name: frozenset(words) for name, words in _listed("standing").items()}
+# Many people go by each of these in turn, so that they are resolved one by one.
+VAGUE = STANDINGS["anyone"] | STANDINGS["child"] | {"Alte", "Mädchen", "Jüngling", "Bursche"}
 FIELDS = {name: "|".join(starts) for name, starts in _listed("field").items()}
 MANNERS = [
     "speaks to",
@@ -40,6 +42,8 @@ MANNERS = [
 _FIELDS = re.compile("|".join(f"(?P<{name}>{starts})" for name, starts in FIELDS.items()))
 _DEFERENCE = re.compile("gnäd|gnaden|exzellenz|excellenz|durchlaucht|majestät|hoheit|befehl$")
 _AFFECTION = re.compile("lieb|süss|teuer|teur|herz|einzig|geliebt|engel|schatz")
+_DIMINUTIVE = re.compile("(?<=...)e?(chen|lein|le|rl|l|us|[aeiny])$")
+_SHORTEST_STEM = 3
 _THING = re.compile("(ung|heit|keit|schaft|nis|tum|ion|ie|ten|gen|eln|ern|burg|dorf|tal|feld)$")
 
 
@@ -91,6 +95,7 @@ def _marks(text: Text, m: Mention, as_mention: Counter, in_text: Counter) -> dic
     return {
         "name": m.kind == NAME,
         "noun": m.kind == NOUN,
+        "vague": m.kind == NOUN and m.word in VAGUE,
         "narrator": m.kind == PRON,
         "given name": bool(m.name.given),
         "surname": bool(m.name.surname),
@@ -139,6 +144,7 @@ def _parts(name: Name, nouns: tuple[str, ...]) -> dict[str, Sequence[str]]:
         "surname": [name.surname],
         "word": words,
         "pet name": [key for word in words for key in pet_keys(word)],
+        "plain name": [_DIMINUTIVE.sub("", word) for word in spelt],
         "start": [word[:3] for word in spelt],
         "end": [word[-5:] for word in spelt],
         "letters": [f"^{word}"[i : i + 3] for word in spelt for i in range(len(word) - 1)],
@@ -149,11 +155,29 @@ def _parts(name: Name, nouns: tuple[str, ...]) -> dict[str, Sequence[str]]:
     }
 
 
+def name_stems(node: Mention) -> list[str]:
+    """The words of a name without any endings of pet names: "dit" of "Dithel"."""
+    return [pet_keys(word)[0] for word in (node.name.given, node.name.surname) if word]
+
+
+def name_pieces(node: Mention) -> list[str]:
+    """The stems that a pet name or a compound shares with it: "dit" and "jud" of "Judith"."""
+    return [piece for word in (node.name.given, node.name.surname) for piece in _pieces(word)]
+
+
+@lru_cache(maxsize=10_000)
+def _pieces(word: str) -> list[str]:
+    word = fold(word)
+    starts = range(len(word) - _SHORTEST_STEM + 1)
+    endings = {pet_keys(word[start:])[0] for start in starts}
+    return sorted(endings | {word[: start + _SHORTEST_STEM] for start in starts})
+
+
 def field_places(text: Text) -> dict[str, np.ndarray]:
     """Where the words of each field stand."""
-    matches = {word: _FIELDS.match(normalize(word).lower()) for word in set(text.words)}
-    fields = np.array([match.lastgroup if (match := matches[w]) else "" for w in text.words])
-    return {name: np.flatnonzero(fields == name) for name in FIELDS}
+    matches = [_FIELDS.match(normalize(word).lower()) for word in dict.fromkeys(text.words)]
+    of_type = np.array([match.lastgroup if match else "" for match in matches])
+    return {name: np.flatnonzero((of_type == name)[text.types]) for name in FIELDS}
 
 
 def manners(text: Text, turn: Turn) -> dict[str, bool]:
@@ -192,6 +216,12 @@ def title_label(mention: Mention) -> tuple[str, bool]:
     if not noun or (titled and (noun.weak or noun.lemma in POLITE)):
         return "", False
     return noun.label or "", noun.weak or noun.lemma in STANDINGS["anyone"] - {"Freund"}
+
+
+def is_mere_rank(mention: Mention, label: str) -> bool:
+    """Whether only a name's title suggests the label: "Ihr König Lear" may be a mere book."""
+    noun = lookup(mention.titles[0]) if mention.kind == NAME and mention.titles else None
+    return bool(noun and noun.weak and noun.label == label)
 
 
 def rank_stems(mention: Mention) -> list[str]:

@@ -9,13 +9,11 @@ from spacy.lang.de.stop_words import STOP_WORDS
 from spacy.tokens import Doc
 from thinc.types import Ints2d
 
+from .abbreviations import PREFIXES
 from .marks import CLOSE, get_words, is_paragraph_break, quotation_marks
 
 _TERMINAL = re.compile(r"[.!?…]+[-–—]*")
-# These stand before a name or a number, so their full stop never ends a sentence.
-_PREFIXES = frozenset(
-    "v d z dr prof hr hrn fr frl mr mrs ms mme mlle mad st sr se nr no geb verw hl kgl".split()  # noqa: SIM905
-)
+_PREFIXES = frozenset(map(str.lower, PREFIXES))
 
 
 def split_sentences(doc: Doc) -> Doc:

@@ -1,5 +1,6 @@
 """A doc as the resolver reads it: words without whitespace, clauses, and direct speech."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,12 @@ class Text:
         self.quote_at = [-1] * len(self.words)
         for index, (start, end, _) in enumerate(self.quotes):
             self.quote_at[start:end] = [index] * (end - start)
+
+    @cached_property
+    def types(self) -> np.ndarray:
+        """For each word, a number that all of its occurrences share."""
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(self.words))}
+        return np.array([numbers[word] for word in self.words])
 
     def is_initial(self, position: int) -> bool:
         """Whether the word would be capitalised whatever it is."""

@@ -5,12 +5,11 @@ import re
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
+from .abbreviations import OTHERS, PREFIXES
+
 _MARK = r"""\.\.+|--+|[…–—»«„“”"‚‘›‹()\[\]{}!?;]"""
-_ABBREVIATIONS = (
-    r"Dr|Prof|Hr|Hrn|Fr|Frl|Mr|Mrs|Ms|Mme|Mlle|Mad|St|Sr|Se|Ew|Nr|No|Kap|Bd|"
-    r"geb|verw|hl|kgl|usw|etc|bzw|resp|dgl|vgl|sog|ca|[^\W_]|\d\d"
-)
-_FULL_STOP = "".join(rf"(?<!(?<![\w'’]){word})" for word in _ABBREVIATIONS.split("|")) + r"\."
+_SHORTENED = *PREFIXES, *OTHERS, r"[^\W_]", r"\d\d"  # also an initial, and an ordinal
+_FULL_STOP = "".join(rf"(?<!(?<![\w'’]){word})" for word in _SHORTENED) + r"\."
 _PREFIX = re.compile(rf"^(?:{_MARK}|[,:*_]|['-](?=[A-ZÄÖÜ]))")
 _SUFFIX = re.compile(rf"(?:{_MARK}|[,:*_]|(?=\.){_FULL_STOP}|(?<=[.,!?])['’-])$")
 _INFIX = re.compile(

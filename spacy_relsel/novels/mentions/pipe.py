@@ -15,7 +15,7 @@ from spacy.training import Example
 
 from ...errors import InputError, check_format
 from ...saving import overwriting
-from ...threads import all_threads
+from ...threads import map_on_cores, one_thread
 from .. import MODEL
 from ..data.standoff import KEY
 from ..german.lexicon import lookup
@@ -30,6 +30,7 @@ WINDOW, MARGIN = 256, 16  # a long text is read in windows, each with some conte
 BATCH = 32
 RATE = 1e-3  # of `update`
 CERTAIN = 100.0  # as a logit
+RELATIONAL = 1.5  # the lead of a noun such as "Tochter": to miss it would cost its relation too
 
 
 class CharacterMentions(Pipe):
@@ -53,27 +54,23 @@ class CharacterMentions(Pipe):
         ]
         return doc
 
-    @all_threads()
-    @torch.inference_mode()
     def predict(self, words: list[str]) -> np.ndarray:
         """(words, tags) probabilities."""
         if self.vectors is None:
             raise InputError("character_mentions is untrained. Use spacy_relsel.novels.load().")
         tokens, *types = encode(words, self.vectors)
-        embedded = self.tagger.embed_types(*types)
-        width = min(len(words), WINDOW + 2 * MARGIN)
-        starts = (torch.arange(0, len(words), WINDOW) - MARGIN).clip(0, len(words) - width)
-        windows = tokens[starts[:, None] + torch.arange(width)]
-        logits = torch.cat([self.tagger(embedded[batch]) for batch in windows.split(BATCH)])
-        place = torch.arange(len(words))
-        logits = logits[place // WINDOW, place - starts[place // WINDOW]]
-        facts = torch.tensor([_facts(word) for word in dict.fromkeys(words)])
-        is_mark, is_relational, ends_in_s, is_genitive = facts[tokens].T
-        logits[is_mark, OUTSIDE] = CERTAIN
-        logits[is_relational, OUTSIDE] -= 1.5  # a missed "Tochter" would cost its relation too
-        # "Effi's Oheim" and "Peters Frau" are two mentions.
-        logits[1:, INSIDE][is_genitive[:-1] | ends_in_s[:-1] & is_relational[1:]] = -CERTAIN
-        return logits.softmax(dim=1).numpy()
+        with one_thread(), torch.inference_mode():
+            embedded = self.tagger.embed_types(*types)
+            width = min(len(words), WINDOW + 2 * MARGIN)
+            starts = (torch.arange(0, len(words), WINDOW) - MARGIN).clip(0, len(words) - width)
+            windows = tokens[starts[:, None] + torch.arange(width)]
+        tag = torch.inference_mode()(lambda batch: self.tagger(embedded[batch]))
+        by_window = map_on_cores(tag, windows.split(BATCH))
+        with one_thread(), torch.inference_mode():
+            place = torch.arange(len(words))
+            window = place // WINDOW
+            logits = torch.cat(by_window)[window, place - starts[window]]
+            return _constrained(logits, words, tokens).softmax(dim=1).numpy()
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -123,6 +120,17 @@ class CharacterMentions(Pipe):
 
     def from_disk(self, path: Path, **_: Any) -> "CharacterMentions":
         return self.from_bytes((path / "weights.npz").read_bytes())
+
+
+def _constrained(logits: torch.Tensor, words: list[str], types: torch.Tensor) -> torch.Tensor:
+    """The logits, with what the words alone settle. `types` numbers the distinct words."""
+    facts = torch.tensor([_facts(word) for word in dict.fromkeys(words)])
+    is_mark, is_relational, ends_in_s, is_genitive = facts[types].T
+    logits[is_mark, OUTSIDE] = CERTAIN
+    logits[is_relational, OUTSIDE] -= RELATIONAL
+    # "Effi's Oheim" and "Peters Frau" are two mentions.
+    logits[1:, INSIDE][is_genitive[:-1] | ends_in_s[:-1] & is_relational[1:]] = -CERTAIN
+    return logits
 
 
 def _facts(word: str) -> tuple[bool, bool, bool, bool]:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from ..characters.cast import Cast
 from ..characters.tables import from_pairs, shares
 from ..german.mentions import NAME, PLURAL
-from ..german.signs import title_label
+from ..german.signs import is_mere_rank, title_label
 from ..labels import TAIL_GENDER
 
 # How a clue comes about.
@@ -38,7 +38,8 @@ def find_clues(cast: Cast) -> list[Clue]:
     for head, tail, label, score in story.arcs:
         node = story.nodes[tail]
         gender = TAIL_GENDER.get(label) or (node.gender if node.kind != NAME else "")
-        clues.append(Clue(head, tail, label, score, STATED, gender, tail))
+        weight = score * (WEAK if is_mere_rank(node, label) else 1)
+        clues.append(Clue(head, tail, label, weight, STATED, gender, tail))
 
     owned = {arc.tail for arc in story.arcs}
     subjects: list[int] = []  # of the narration

@@ -1,13 +1,10 @@
 """What people show in company: how they speak, how often they meet, and amid which words."""
 
-from itertools import pairwise
-
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..characters.story import Story
-from ..characters.tables import groups, scaled
-from ..german.signs import MANNERS, field_places, manners
+from ..characters.tables import groups, scaled, without_self
 
 SCENES = 60, 600  # words
 
@@ -20,16 +17,15 @@ class Company:
     def __init__(self, story: Story, beliefs: csr_array) -> None:
         self.story, self.beliefs = story, beliefs
         self.firm = beliefs.power(2)  # Doubtful links favour whoever is mentioned most.
-        self.fields = field_places(story.text)
+        self.fields = story.fields
 
     def speech(self) -> Tables:
         story = self.story
         speakers = self.beliefs[story.speakers[:-1]].toarray()
         addressees = self.beliefs[story.addressees[:-1]].toarray()
-        rows = [manners(story.text, turn) for turn in story.turns]
         counts = {
-            name: without_self((speakers.T * [row[name] for row in rows]) @ addressees)
-            for name in MANNERS
+            name: without_self((speakers.T * turns) @ addressees)
+            for name, turns in story.manners.items()
         }
         turns, du, sie = counts.pop("speaks to"), counts["says du"], counts["says Sie"]
         return {name: count / (turns + 3) for name, count in counts.items()} | {
@@ -47,12 +43,7 @@ class Company:
             tables[f"meet in {name}"] = np.log1p(met)
             tables[f"share of the head's {name}"] = met / (present.sum(axis=0)[:, None] + 2)
             tables[f"closest in {name}"] = met / (met.max(axis=1, keepdims=True) + 1)
-        joined = [
-            (story.index[first], story.index[second])
-            for first, second in pairwise(m for m in story.mentions if not m.possessive)
-            if 0 < second.left - first.end < 3 and story.text.is_and(first.end)
-        ]
-        firsts, seconds = (self.beliefs[nodes] for nodes in np.array(joined, int).reshape(-1, 2).T)
+        firsts, seconds = (self.beliefs[nodes] for nodes in story.couples.T)
         both = without_self((firsts.T @ seconds + seconds.T @ firsts).toarray())
         return tables | {"named together": np.log1p(both), "share of that": _row_shares(both, 1)}
 
@@ -93,7 +84,3 @@ def _meetings(first: csr_array, second: csr_array, units: np.ndarray) -> np.ndar
 
 def _row_shares(table: np.ndarray, prior: float) -> np.ndarray:
     return table / (table.sum(axis=1, keepdims=True) + prior)
-
-
-def without_self(table: np.ndarray) -> np.ndarray:
-    return table * (1 - np.eye(len(table)))

@@ -13,7 +13,7 @@ from ..characters.weights import Weights
 from . import LIKELY
 from .clues import Clue
 from .family import Fact, contradict, infer
-from .features import Evidence
+from .features import PairEvidence
 from .grid import WORTH_KEEPING, Grid
 from .support import gather, statement_features
 
@@ -37,7 +37,7 @@ class Judge:
         stated, hinted = gather(cast, clues, beliefs)
         self.grid, self.families = Grid(cast, hinted), weights.families
         self.genders = dict(zip(cast.names, cast.genders.tolist(), strict=True))
-        self.alone = self.grid.of_rows(weights.pairs(Evidence(cast, beliefs, clues).features()))
+        self.alone = self.grid.of_rows(weights.pairs(PairEvidence(cast, beliefs, clues).features()))
         probabilities = weights.statements(statement_features(cast, stated)).tolist()
         self.stated = dict(zip(stated, probabilities, strict=True))
 

@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 
 from ..characters.cast import Cast
 from ..characters.classifier import TASK, Features
-from ..characters.tables import bags
+from ..characters.tables import bags, without_self
 from ..german.mentions import NAME, NOUN
-from ..german.signs import STANDINGS, form_marks, rank_stems, title_label
+from ..german.signs import STANDINGS, rank_stems, title_label
 from .clues import STATED, WAYS, Clue, bystanders, ends
-from .company import Company, Tables, without_self
+from .company import Company, Tables
 from .roles import DECIDED, INVERSE, ROLE_OF, ROLES
 
 MAIN = 30  # So many of the most often named are compared, each with each.
@@ -20,7 +20,7 @@ BYSTANDERS = 2, 12  # known mentions to either side of a clue
 _OWN_MARKS = "noun", "narrator", "given name", "surname", "title", "inquit", "in speech", "senior"
 
 
-class Evidence:
+class PairEvidence:
     def __init__(self, cast: Cast, beliefs: csr_array, clues: list[Clue]) -> None:
         self.cast, self.story, self.clues = cast, cast.story, clues
         self.size = min(MAIN, len(cast.people))
@@ -47,7 +47,10 @@ class Evidence:
             features[f"head: {name}"], features[f"tail: {name}"] = values[:, None], values
         features[TASK] = np.arange(len(DECIDED))[:, None, None]
         shape = len(DECIDED), self.size, self.size
-        return {name: np.broadcast_to(x, shape).ravel() for name, x in features.items()}
+        return {
+            name: np.broadcast_to(x, shape).astype(np.float32).ravel()
+            for name, x in features.items()
+        }
 
     def _by_role(self) -> dict[str, Tables]:
         """How much speaks for a pair, and what share that is of all that either end has."""
@@ -112,7 +115,7 @@ class Evidence:
     def _people(self) -> Tables:
         """Of each alone: the forms of the name, and the nouns and titles that stand for them."""
         nodes, beliefs, known = self.story.nodes, self.beliefs, self.known
-        mentions, marks = beliefs.sum(axis=0), form_marks(self.story.text, nodes)
+        mentions, marks = beliefs.sum(axis=0), self.story.marks
         people = {name: known.T @ marks[name] / known.sum(axis=0) for name in _OWN_MARKS}
         nouns = [node.titles or (node.word,) for node in nodes]
         called = {name: [not own.isdisjoint(n) for n in nouns] for name, own in STANDINGS.items()}

@@ -11,7 +11,6 @@ from spacy.tokens import Doc
 from ..characters.character import set_rows
 from ..characters.roster import Roster
 from ..german.mentions import Mention
-from ..german.signs import field_places
 from .clues import STATED, TOLD, Clue
 from .deciding import Verdict
 from .family import Fact, as_edge, fact
@@ -34,7 +33,7 @@ End = tuple[int, int, str]  # a mention's offsets in characters, and whose it is
 Edge = tuple[str, str, str]  # head, label and tail
 
 
-class Passage(NamedTuple):
+class Citation(NamedTuple):
     head: End
     label: str
     tail: End
@@ -42,12 +41,18 @@ class Passage(NamedTuple):
     confidence: float  # and that both ends are right
 
 
+class _Found(NamedTuple):
+    citation: Citation
+    is_stated: bool
+    is_sure: bool
+
+
 class Tie(NamedTuple):
     edge: Edge
     confidence: float
     reasons: list[Edge]  # what it is inferred from, if it is
     in_summary: bool
-    passages: list[Passage]
+    passages: list[Citation]
 
 
 def set_ties(doc: Doc, ties: Iterable[Tie], attr: str) -> None:
@@ -75,33 +80,28 @@ def _role_fact(known: Fact) -> Edge:
     return coarse(*known) or known
 
 
-def _named(roster: Roster, clues: list[Clue]) -> dict[Edge, list[Passage]]:
+def _named(roster: Roster, clues: list[Clue]) -> dict[Edge, list[Citation]]:
     """The clues whose ends are sure, by fact: statements first, and the surest first."""
-    found = defaultdict(list)
+    found: dict[Edge, list[_Found]] = defaultdict(list)
     for clue in clues:
-        sureness = roster.confidence(clue.head) * roster.confidence(clue.tail)
         head, tail = roster.group_of[clue.head], roster.group_of[clue.tail]
         if clue.way != TOLD and head.person and tail.person and head is not tail:
-            places = _ends(roster, clue)
-            passage = Passage(
-                (*places[0], head.name),
-                clue.label,
-                (*places[1], tail.name),
-                clue.weight,
-                clue.weight * sureness,
-            )
-            found[_role_fact(fact(head.name, clue.label, tail.name))].append(
-                (clue.way, sureness, passage)
-            )
-    shown = {}
-    for key, own in found.items():
-        own.sort(key=lambda each: -each[2].confidence)
-        stated = [passage for way, sureness, passage in own if way == STATED and sureness >= SURE]
-        hints = [passage for way, sureness, passage in own if way != STATED and sureness >= SURE]
-        taken = {passage.tail for passage in stated}
-        hints = [passage for passage in hints if passage.tail not in taken][:MOST_HINTS]
-        shown[key] = stated + hints or [passage for way, _, passage in own[:1] if way == STATED]
-    return shown
+            sureness = roster.confidence(clue.head) * roster.confidence(clue.tail)
+            first, second = _ends(roster, clue)
+            ends = (*first, head.name), clue.label, (*second, tail.name)
+            citation = Citation(*ends, clue.weight, clue.weight * sureness)
+            key = _role_fact(fact(head.name, clue.label, tail.name))
+            found[key].append(_Found(citation, clue.way == STATED, sureness >= SURE))
+    return {key: _worth_showing(own) for key, own in found.items()}
+
+
+def _worth_showing(found: list[_Found]) -> list[Citation]:
+    """The sure statements and a few sure hints. Failing those, the best if it is a statement."""
+    found = sorted(found, key=lambda each: -each.citation.confidence)
+    stated = [each.citation for each in found if each.is_sure and each.is_stated]
+    taken = {citation.tail for citation in stated}
+    hints = [each.citation for each in found if each.is_sure and each.citation.tail not in taken]
+    return stated + hints[:MOST_HINTS] or [each.citation for each in found[:1] if each.is_stated]
 
 
 def _ends(roster: Roster, clue: Clue) -> list[tuple[int, int]]:
@@ -128,9 +128,7 @@ class _Scenes:
     def __init__(self, roster: Roster) -> None:
         story = roster.story
         sentences = np.array(story.text.sentence)
-        self.fields = {
-            name: set(sentences[at].tolist()) for name, at in field_places(story.text).items()
-        }
+        self.fields = {name: set(sentences[at].tolist()) for name, at in story.fields.items()}
         present: dict[int, dict[str, tuple[float, Mention]]] = defaultdict(dict)
         for i, (node, sentence) in enumerate(
             zip(story.nodes, story.sentence.tolist(), strict=True)
@@ -147,14 +145,14 @@ class _Scenes:
             for pair in combinations(sorted(names), 2):
                 self.together[pair].append(sentence)
 
-    def showing(self, edge: Edge) -> list[Passage]:
+    def showing(self, edge: Edge) -> list[Citation]:
         """Those with the most words that fit the relation, and the surest mentions."""
         head, label, tail = edge
         fields = [self.fields[name] for name in _TELLING.get(ROLE_OF.get(label, ""), [])]
         ranked = []
         for sentence in self.together[min(head, tail), max(head, tail)]:
             (p, first), (q, second) = self.present[sentence][head], self.present[sentence][tail]
-            passage = Passage((*_place(first), head), label, (*_place(second), tail), 0.0, 0.0)
+            passage = Citation((*_place(first), head), label, (*_place(second), tail), 0.0, 0.0)
             apart = abs(first.start - second.start) / NEAR
             ranked.append(
                 (min(sum(sentence in own for own in fields), 2) + 4 * p * q - apart, passage)
