@@ -35,10 +35,10 @@ def mark_changes(corrected: Analysis, own: Analysis, listed: Collection[str]) ->
 
     was_speech = {each.start: each for each in own.utterances}
     utterances = []
-    for each in corrected.utterances:
-        old = was_speech.get(each.start, each)
-        moved = has_moved(each.speaker, old.speaker) or has_moved(each.addressee, old.addressee)
-        utterances.append(each._replace(edited=moved))
+    for speech in corrected.utterances:
+        old = was_speech.get(speech.start, speech)
+        roles = (speech.speaker, old.speaker), (speech.addressee, old.addressee)
+        utterances.append(speech._replace(edited=any(has_moved(*role) for role in roles)))
     occurrences = [
         each._replace(edited=has_moved(each.name, was_mention.get((each.start, each.end), NOBODY)))
         for each in corrected.occurrences
