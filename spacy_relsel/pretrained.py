@@ -34,6 +34,18 @@ def fetch(name: str) -> Path:
     return _downloaded(name) or _download(name)
 
 
+@contextmanager
+def needed_by_pipeline() -> Iterator[None]:
+    """A trained pipeline can't go on without its models, so the error says what else to do."""
+    try:
+        yield
+    except Unavailable as error:
+        raise Unavailable(
+            f"{error}. The pipeline needs it. Run it once with a network, or copy the Hugging Face "
+            "cache from another machine. A pipeline from `relsel train --fast` needs no download."
+        ) from None
+
+
 def quickest_dtype() -> torch.dtype:
     """bfloat16 where the processor computes in it, which is three times as fast as float32."""
     if get_torch_default_device().type == "cuda":

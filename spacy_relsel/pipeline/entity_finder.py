@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from spacy.util import minibatch
 
+from .. import pretrained
 from ..corpus.names import Name, NameFinder
 from ..entities import ner
 from ..entities.merging import as_spans, merge
@@ -115,6 +116,7 @@ class EntityFinder:
             others = [*listed, *_without(learned, known_types)]
             doc.set_ents(merge(recognised, others, known_types, NAMESAKES))
 
+    @pretrained.needed_by_pipeline()
     def _recognise(self, docs: Sequence[Doc]) -> list[Sequence[Span]]:
         if self.ner is None or not docs:
             return [doc.ents for doc in docs]

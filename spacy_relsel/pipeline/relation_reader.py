@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import noop
 
+from .. import pretrained
 from ..errors import InputError, check_format
 from ..models.phrases import by_label, check_phrases
 from ..models.proposals import Proposal
@@ -77,6 +78,7 @@ class RelationReader(RelationPipe):
         """Take over the phrases that a selector has chosen, and its trust in them."""
         self.cfg["findings"] = {label: finding._asdict() for label, finding in findings.items()}
 
+    @pretrained.needed_by_pipeline()
     def predict(self, docs: Iterable[Doc]) -> Scored:
         findings = self.findings
         if not findings:
