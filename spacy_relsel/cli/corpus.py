@@ -136,8 +136,11 @@ def distant(
 
 def _print_tally(tally: "Tally") -> None:
     from ..corpus.distant import MAX_NAMES
+    from ..relation import NA
 
     def types(label: str) -> str:
+        if label == NA:
+            return "(no relation)"
         return ", ".join(sorted(map(" -> ".join, tally.argument_types.get(label, ()))))
 
     rows = [[label, f"{n:,}", types(label)] for label, n in tally.rows.most_common()]

@@ -36,6 +36,8 @@ def facts(
     new = [fact for fact in found if not fact.is_known]
     of_them = f", {len(new):,} of them new," if known else ""
     typer.echo(f"Wrote {len(found):,} facts{of_them} to {output}. {why_nothing}".rstrip())
+    if 0 < show < len(new):
+        typer.echo("The surest are:")
     for fact in new[:show]:
         _print(fact.head, fact.relation, fact.tail, fact.confidence, fact.best[0].sentence)
 

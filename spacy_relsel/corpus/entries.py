@@ -82,7 +82,7 @@ class Source:
         self._first_noted.setdefault(remark, entry.place)
 
     def report(self, labels: bool = True) -> None:
-        if self.negatives and labels:
+        if labels and self.negatives.keys() - {NA}:
             names = ", ".join(f'"{name}" ({rows:,} rows)' for name, rows in self.negatives.items())
             logger.info("%s: read as no relation: %s", self.path, names)
         for remark, count in self._notes.items():

@@ -192,7 +192,7 @@ def _load(model: str | None) -> Any:
 
 
 def _figures(row: dict[str, Any]) -> str:
-    return "{characters} characters, {statements} statements, {edges} edges".format(**row)
+    return "{edges} relations among {characters} characters, {statements} statements".format(**row)
 
 
 def _lost_forms(analysis: Analysis, corrections: Corrections) -> str:

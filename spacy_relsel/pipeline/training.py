@@ -110,6 +110,7 @@ def _keep_best_epoch(
 ) -> None:
     """Train, and end with the weights, threshold and selection of the best epoch."""
     pipe, best_score = selector_of(nlp), -1.0
+    logger.info("Training for %d epochs.", nlp.config["training"]["max_epochs"])
     for epoch, (loss, seconds) in enumerate(run_epochs(nlp, pipe, docs), 1):
         trainer = pipe.run.trainer
         assert trainer is not None

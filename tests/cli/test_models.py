@@ -176,6 +176,7 @@ def test_ctrl_c_leaves_the_best_epoch_beside_an_earlier_model(
     process = subprocess.Popen(
         [sys.executable, "-m", "spacy_relsel", *command], stderr=subprocess.PIPE, text=True
     )
+    assert any(line.startswith("Training for ") for line in process.stderr)
     assert any(line.startswith("Epoch 4") for line in process.stderr)
     process.send_signal(signal.SIGINT)
     assert "Traceback" not in process.communicate()[1] and process.returncode != 0

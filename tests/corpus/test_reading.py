@@ -72,12 +72,12 @@ def test_the_annotators_labels_replace_the_distant_one(save, read, row):
     assert [(r.label, r.id) for r in get_rows(doc)] == [("born_in", "x"), ("lived_in", "x")]
 
 
-@pytest.mark.parametrize("name", ["NA", "no_relation", "None", "OTHER"])
+@pytest.mark.parametrize("name", ["NA", "na", "no_relation", "None", "OTHER"])
 def test_negative_labels_are_recognised_and_reported(save, read, row, triples, caplog, name):
     path = save("c.jsonl", [row(BORN, "Ada", "London", "born"), row(BORN, "Ada", "Turin", name)])
     with caplog.at_level(logging.INFO, "spacy_relsel"):
         assert triples(read(path))[1] == ("Ada", "NA", "Turin")
-    assert f'"{name}" (1 row' in caplog.text
+    assert (f'"{name}" (1 row' in caplog.text) == (name != "NA")  # which is our own word
 
 
 def test_a_name_that_differs_from_its_offsets_is_reported(save, read, caplog):

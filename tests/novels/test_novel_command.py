@@ -318,3 +318,10 @@ def test_review_opens_a_released_folder_without_its_book_and_saves_all_when_stop
     relations = edges(out / "garten")
     assert {("Karl", "hasTeacher", "Luise"), ("Anna", "hasMother", "Luise")} <= relations
     assert rows(out / "books.csv")[0]["professional"] == "1"
+
+
+def test_the_command_counts_relations_as_the_report_does(book, out, relsel):
+    said = relsel("novel", book, "-o", out)
+    found = edges(out / "garten")
+    related = {name for head, _, tail in found for name in (head, tail)}
+    assert found and f"{len(found)} relations among {len(related)} characters" in said

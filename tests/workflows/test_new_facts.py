@@ -10,7 +10,7 @@ import pytest
 import spacy
 from typer.testing import CliRunner
 
-from spacy_relsel import get_relations, read_corpus
+from spacy_relsel import InputError, get_relations, read_corpus
 from spacy_relsel.cli import app
 
 PEOPLE = [f"{a} {b}" for a in ("Anna", "Karl", "Rosa", "Hugo") for b in ("Berg", "Lund", "Moss")]
@@ -65,6 +65,13 @@ def test_new_facts_are_found_under_full_names_and_near_misses_are_not(job):
     }
 
 
+@pytest.mark.parametrize("show, is_said", [(2, True), (3, False)])
+def test_it_says_when_only_some_facts_are_printed(job, tmp_path, show, is_said):
+    options = "-o", tmp_path / "found.csv", "--show", show
+    said = relsel("facts", job[0] / "model", job[0] / "new.txt", *options)
+    assert said.count("--born_in-->") == show and ("The surest" in said) == is_said
+
+
 def test_predictions_give_the_full_name_beside_the_words(job):
     folder, _ = job
     relsel("predict", folder / "model", folder / "new.txt", "-o", folder / "said.csv")
@@ -76,6 +83,7 @@ def test_wrong_rows_are_dropped_unlisted_facts_added_and_all_of_it_is_said(job):
     folder, said = job
     assert ["born_in", "32", "24", "12"] in [line.split()[:4] for line in said.splitlines()]
     assert "{head} was born in {tail}." in said
+    assert "(no relation)" in said and "read as no relation" not in said
     assert 'owns has no row: none of its tails, such as "Initech"' in said
     assert [row["relation"] for row in table(folder / "model" / "phrases.csv")] == ["born_in"]
 
@@ -126,3 +134,19 @@ print(nlp.pipe_names, len(nlp("Anna Berg was born in Oslo.")._.relations))
     result = subprocess.run(command, env=offline, cwd=tmp_path, capture_output=True, text=True)
     assert result.stdout == "['entity_finder', 'relation_selector'] 1\n", result.stderr
     assert result.stderr.count("Training without the reader") == 1
+
+
+@pytest.mark.parametrize(
+    "pipe, config",
+    [
+        ("entity_finder", {"ner": "not/here"}),
+        ("relation_reader", {"reader": "not/here", "phrases": {"met": "{head} met {tail}."}}),
+    ],
+)
+def test_a_pipeline_that_lacks_its_model_says_what_to_do(world, monkeypatch, pipe, config):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    nlp = spacy.blank("en")
+    nlp.add_pipe(pipe, config=config)
+    text = "Ada met Bo."
+    with pytest.raises(InputError, match="not/here is not on this machine.*train --fast"):
+        nlp(text if pipe == "entity_finder" else world.doc(text, nlp=nlp))
