@@ -44,7 +44,6 @@ CNN_SETTINGS = {
     "nlp.lang": "de",
     "spans_key": KEY,
     "mask_entities": False,
-    "symmetric": sorted(SYMMETRIC),
     "candidates": {"@misc": "spacy_relsel.sentence_pairs.v1", "max_distance": 8},
     "training.max_epochs": 4,
     "training.batcher.size": 128,
@@ -72,9 +71,10 @@ def fit_maxent(docs: list[Doc]) -> RelationPipe:
 
 
 def train_cnn(docs: list[Doc], selector: str = "none") -> RelationPipe:
-    return train(docs, selector=selector, fast=True, overrides=CNN_SETTINGS).get_pipe(
-        "relation_selector"
-    )
+    labels = {relation.label for doc in docs for relation in get_relations(doc)}
+    settings = CNN_SETTINGS | {"symmetric": sorted(SYMMETRIC & labels)}
+    trained = train(docs, selector=selector, fast=True, overrides=settings)
+    return trained.get_pipe("relation_selector")
 
 
 def choose_actively(docs: list[Doc]) -> list[Doc]:
