@@ -94,11 +94,13 @@ class RelationReader(RelationPipe):
         proposals = [proposal for proposal, _ in parts]
         scores = np.concatenate([np.zeros((0, len(labels))), *(each for _, each in parts)])
         passages = [passage for each in proposals if each.pairs for passage in each.passages()]
-        for column, (phrases, trust, bar, _) in enumerate(findings.values()):
+        for column, (phrases, trust, bar, judged) in enumerate(findings.values()):
             rows = np.flatnonzero(scores[:, column])
             if trust and len(rows):
                 answers = self.reader.read([passages[row] for row in rows], [phrases] * len(rows))
-                scores[rows, column] = _combine(scores[rows, column], answers - bar, trust)
+                # What the classifier learned from clean labels needs no firm yes to stand.
+                yes = bar + YES if judged else bar
+                scores[rows, column] = _combine(scores[rows, column], answers - yes, trust)
         return Scored(proposals, scores, labels)
 
     def set_annotations(self, docs: Iterable[Doc], scored: Scored) -> None:
@@ -143,8 +145,8 @@ def _combine(probabilities: np.ndarray, answers: np.ndarray, trust: float) -> np
     """
     leeway = LEEWAY * (1 - trust)
     opinions = logit(probabilities).clip(LOWEST_OPINION - leeway, HIGHEST_OPINION + leeway)
-    persuades = (answers > YES) & (opinions < 0)
-    return expit(opinions + np.where(persuades, trust**2, trust) * WEIGHT * (answers - YES))
+    persuades = (answers > 0) & (opinions < 0)
+    return expit(opinions + np.where(persuades, trust**2, trust) * WEIGHT * answers)
 
 
 def _as_scores(

@@ -11,6 +11,7 @@ from spacy_relsel import InputError, pretrained
 from spacy_relsel.models import reader
 from spacy_relsel.models.phrases import guess_phrases, read_phrases
 from spacy_relsel.models.proposals import Passage
+from spacy_relsel.selection.data import Finding
 
 BORN = "Ada was born in Rome."
 QUESTIONS = [
@@ -115,3 +116,14 @@ def test_a_label_that_a_config_key_cannot_hold_is_saved_from_a_list(tmp_path):
     as_list.add_pipe("relation_reader", config={"phrases": rows})
     as_list.to_disk(tmp_path)
     assert spacy.load(tmp_path).get_pipe("relation_reader").labels == ("per:spouse", "per:title")
+
+
+@pytest.mark.parametrize("judged, found", [(True, 0), (False, 1)])
+def test_a_lukewarm_no_overrules_only_what_was_learned_from_noisy_labels(
+    world, model_dir, monkeypatch, judged, found
+):
+    monkeypatch.setattr(reader.Reader, "ask", lambda _, questions: np.full(len(questions), -1.0))
+    nlp = spacy.load(model_dir)
+    finding = Finding(["{head} founded {tail}."], trust=1.0, judged=judged)
+    nlp.add_pipe("relation_reader").adopt({"founder": finding})
+    assert len(world.extract(nlp, "Ada today founded there Initech in 1999.")) == found
