@@ -86,7 +86,7 @@ def distant(
     texts: Texts,
     output: Annotated[Path, Option("--output", "-o", help="The corpus to write.")],
     facts: Annotated[
-        Path | None, Argument(help="A table with the columns head, relation and tail.")
+        Path | None, Argument(help="A CSV or xlsx table with the columns head, relation and tail.")
     ] = None,
     phrases: Annotated[
         Path | None, Option(help="Without facts: a table of relations and phrases for the reader.")

@@ -25,7 +25,7 @@ def facts(
     scheduler: Scheduler = None,
     gpu_id: GPU = -1,
 ) -> None:
-    """Write a row for each fact that the texts state, with its evidence."""
+    """Write a row for each fact in some texts, with its evidence."""
     from ..devices import use_gpu
     from ..workflows.facts import find_facts
 
@@ -55,7 +55,7 @@ def predict(
     scheduler: Scheduler = None,
     gpu_id: GPU = -1,
 ) -> None:
-    """Write a row for each statement of a relation, with its place in the text."""
+    """Write a row for each statement of a relation, with its place."""
     from ..devices import use_gpu
     from ..workflows.prediction import predict_file
 

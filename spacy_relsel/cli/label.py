@@ -133,7 +133,7 @@ def push(
         Path | None, Option(help="In judgment rounds: a newer selection.jsonl to pick by.")
     ] = None,
 ) -> None:
-    """Send the sentences that are waiting. If none is, retrain and send a new round."""
+    """Send the waiting sentences, or else retrain and send new ones."""
     from ..active import doccano, exchange, judgments, loop
     from ..active.rounds import Rounds
 
@@ -179,7 +179,7 @@ def pull(
     ] = False,
     annotator: Annotator = "",
 ) -> None:
-    """Fetch what is confirmed, and write all of it as a corpus or as judgments."""
+    """Fetch all that is confirmed, as a corpus or as judgments."""
     from ..active import doccano, exchange
     from ..active.rounds import Rounds
     from ..files import check_not_input
@@ -202,7 +202,7 @@ def status(
         float, Option(min=0.5, max=1, help="The paper's 0.6 for novels, 0.7 for summaries.")
     ] = 0.6,
 ) -> None:
-    """Show the rounds as of the last pull, plot the learning curve, and say whether to stop."""
+    """Show the rounds, and say whether to stop. All is as of the last pull."""
     from ..active.rounds import Rounds
     from ..active.status import get_status
     from ..display.curve import plot_curves
@@ -231,7 +231,7 @@ def status(
 def export(
     output: Annotated[Path, Option(help="The folder for the pipeline.")], folder: Folder = ROUNDS
 ) -> None:
-    """Save the model of the rounds, as of the last pull, as a spaCy pipeline."""
+    """Save the rounds' model as a spaCy pipeline. It is as of the last pull."""
     from ..active.export import export_model
     from ..active.rounds import Rounds
 
@@ -242,7 +242,7 @@ def export(
 
 @app.command()
 def agreement(first: Corpus, second: Corpus, labels: Labels = None, lang: Lang = "en") -> None:
-    """Compare two people's labels on the sentences that both have, taking the first as right."""
+    """Compare two people's labels on shared sentences. The first counts as right."""
     from ..active.agreement import measure_agreement
     from ..active.rounds import SETTINGS, Rounds
     from ..active.scheme import Scheme
@@ -274,7 +274,7 @@ def simulate(
     lang: Lang = "en",
     spans_key: SpansKey = None,
 ) -> None:
-    """Replay rounds on a labelled pool, in each way of picking, with and without the reader."""
+    """Replay rounds on a labelled pool. It compares the pickings, with and without the reader."""
     from tempfile import TemporaryDirectory
 
     from ..active.scheme import Scheme

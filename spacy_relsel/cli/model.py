@@ -149,7 +149,7 @@ def clean(
     lang: Lang = "en",
     settings: Settings = None,
 ) -> None:
-    """Write a corpus again without its wrong labels, for use with any model."""
+    """Write a corpus without its wrong labels, for any model."""
     from ..workflows.cleaning import MISSING, clean_corpus
 
     overrides = _overrides(settings, seed, lang, reader, judgments=judgments, phrases=phrases)

@@ -30,7 +30,7 @@ def novel(
     jobs: Annotated[int, typer.Option(min=1, help="How many books to read at once.")] = 1,
     scheduler: Annotated[str | None, typer.Option(help="The address of a Dask cluster.")] = None,
 ) -> None:
-    """Find the characters of German novels and the relations between them."""
+    """Find the characters of German novels and their relations."""
     gc.set_threshold(100_000)  # Imports and books make many small objects and next to no garbage.
     from ..novels.batch import analyse_books
 
@@ -92,7 +92,7 @@ def correct(
         Path | None, typer.Option(help="A corrected model to go on from, not the built-in one.")
     ] = None,
 ) -> None:
-    """Teach a copy of the German model the relations that you labelled."""
+    """Teach a copy of the German model your own labels."""
     from ..novels import correcting
 
     correcting.correct(labels, output, base=base or MODEL)
