@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..relation import NA, Mention
 from .entries import Entry, Source, logger
 from .names import Name, NameFinder
-from .roles import Role, Votes, role_types
+from .roles import SAMPLE, Role, Votes, role_types
 from .sheet import TRIPLE, details
 from .tables import Table, column_key
 
@@ -43,6 +43,7 @@ class Facts:
         self._labels: dict[tuple[str, str], tuple[str, ...]] = {}  # empty for a pair listed as NA
         self._entities: dict[str, Entity] = {}
         self.roles: dict[str, Role] = {}  # by entity id
+        self._further: dict[Role, set[str]] = {}  # some entities that have another role first
         for head, label, tail in facts:
             pair = self._add(head, label, "head"), self._add(tail, label, "tail")
             known = self._labels.setdefault(pair, ())
@@ -57,6 +58,8 @@ class Facts:
         names: dict[Role, list[str]] = {}
         for key, role in self.roles.items():
             names.setdefault(role, []).append(self._entities[key].name)
+        for role in names:  # so that roles which share their entities come out alike
+            names[role] += sorted(self._further.get(role, ()))
         self.types = role_types(names, votes)
         self._lookalikes = list(lookalikes)
         for derived in "finder", "argument_types":
@@ -119,6 +122,10 @@ class Facts:
             self.roles[key] = Role(given_type, is_given=True)
         elif key not in self.roles:
             self.roles[key] = Role.of(label, side)
+        elif label != NA and self.roles[key] != (role := Role.of(label, side)):
+            further = self._further.setdefault(role, set())
+            if len(further) < SAMPLE:
+                further.add(known.name)
         return key
 
     def _type(self, key: str) -> str:

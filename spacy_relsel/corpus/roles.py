@@ -7,6 +7,7 @@ as the tail of `born_in`.
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from math import hypot
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ class Role(NamedTuple):
     is_given: bool  # by the table, rather than made from a relation's name
 
     @staticmethod
+    @cache
     def of(label: str, side: str) -> "Role":
         last_part = re.split("[/:]", label.rstrip("/:"))[-1]
         return Role(re.sub(r"\W+", "_", f"{last_part}_{side}").upper(), is_given=False)

@@ -20,6 +20,9 @@ ENGLISH_PREPOSITIONS = {"about", "against", "as", "at", "by", "for", "from", "in
 ENGLISH_PREPOSITIONS |= {"on", "to", "under", "with", "after", "near"}
 GERMAN_PREPOSITIONS = {"an", "auf", "aus", "bei", "durch", "für", "in", "mit", "nach", "von", "zu"}
 PLACES_AND_TIMES = {"place", "places", "location", "city", "country", "year", "date"}
+PARTICIPLES = {"makes": "made", "writes": "written", "builds": "built", "sells": "sold"}
+PARTICIPLES |= {"leads": "led", "holds": "held", "wins": "won", "buys": "bought", "runs": "run"}
+PARTICIPLES |= {"teaches": "taught", "knows": "known", "sings": "sung", "pays": "paid"}
 AUXILIARIES = {"is", "was", "are", "may", "can", "ist", "war"}
 
 
@@ -113,7 +116,7 @@ def _english(words: list[str]) -> list[str]:
             return [f"{{head}} {last} in {{tail}}", f"{{head}} was {last} in {{tail}}"]
         return [f"{{head}} {last} {{tail}}"]
     if len(words) == 1 and last.endswith("s") and not _PLURAL.search(last):  # contains, treats
-        participle = f"{last.removesuffix('s').removesuffix('e')}ed"
+        participle = PARTICIPLES.get(last, f"{last.removesuffix('s').removesuffix('e')}ed")
         return [as_verb, *(f"{{tail}} is {participle} {by} {{head}}" for by in ("by", "in"))]
     singular = re.sub(r"(?<=child)ren$|(?<!s)s$", "", name)
     as_noun = [f"The {singular} of {{head}} is {{tail}}", f"{{tail}} is a {singular} of {{head}}"]

@@ -206,3 +206,10 @@ def test_a_learned_abbreviation_stands_for_the_table_s_name(save, read, triples,
     docs = read(tmp_path / "c.spacy")
     assert ("Rosa", "holds", "MA") in triples(docs)
     assert "Master of Arts" in full_names(docs[-1]).values()
+
+
+def test_roles_that_share_entities_are_one_type_without_an_ner():
+    made = [(firm, "makes", f"{firm.lower()}ware") for firm in ("Acme", "Hooli", "Globex")]
+    based = [(firm, "based_in", "Leeds") for firm in ("Initech", "Acme", "Hooli")]
+    types = Facts([*made, *based]).argument_types
+    assert len({head for label in types for head, _ in types[label]}) == 1

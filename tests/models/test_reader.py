@@ -101,6 +101,10 @@ def test_a_label_s_name_is_read_as_a_sentence(label, lang, likeliest):
     assert guess_phrases(label, lang)[0] == likeliest
 
 
+def test_an_irregular_verb_gets_its_own_participle():
+    assert "{tail} is made by {head}." in guess_phrases("makes", "en")
+
+
 def test_a_phrase_without_both_slots_is_refused_with_its_line(tmp_path):
     (tmp_path / "p.csv").write_text("Relation;Phrase\na;{Head} likes {tail}\nb;{head} is nice\n")
     with pytest.raises(InputError, match=r"p\.csv:3.*needs both"):
