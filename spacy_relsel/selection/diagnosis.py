@@ -15,7 +15,8 @@ from .noise import Noise
 
 MIN_ROWS, MIN_CEILING = 20, 0.6  # from which the critics know a label
 MIN_TRUST = 0.25  # from which the reader knows one
-BENEFIT_OF_DOUBT = 0.7  # log-odds
+BENEFIT_OF_DOUBT = 0.7  # log-odds, for a row that the critics alone judge
+SURE_CEILINGS = 0.85, 0.95  # between which it ends, as the critics are seldom wrong
 MIN_JUDGED_WRONG = 0.1  # share of the judgments from which a corpus counts as noisy
 
 
@@ -48,7 +49,8 @@ def diagnose(data: TrainingSet, witnesses: Witnesses, budget: int) -> Diagnosis:
         )
     prior = cautious_prior(claims)
     # Without the reader, no label is added, and only the plainest mistakes are dropped.
-    alone = np.where(claims.given, prior + BENEFIT_OF_DOUBT, prior.clip(max=0))
+    benefit = np.interp(noise.ceiling, SURE_CEILINGS, [BENEFIT_OF_DOUBT, 0])[claims.label]
+    alone = np.where(claims.given, prior + benefit, prior.clip(max=0))
     prior = np.where(trusted[claims.label], prior, alone)
     return Diagnosis(claims, lambda _: prior, findings, asked)
 

@@ -29,6 +29,7 @@ from ..pretrained import AUTO
 from ..relation import LABEL, NA, TYPE, Record, get_mentions, get_records, set_records
 
 TYPES_TRIED, PAIRS_FOR_A_TYPE = 12, 16  # to find out which types a label takes
+CONTROLS, FALSE_ALARMS = 60, 0.15  # unpromising pairs, and the share that may pass the bar
 FITTING = 0.6  # how often the reader says yes to those, beside the best types
 AT_RANDOM = 0.2  # share of the questions that go to any pair of those types
 NO = -1.0  # the reader's log-odds; between this and a yes, a pair stays unknown
@@ -70,12 +71,13 @@ def label_by_reading(
     answers = np.full((len(pairs.passages), len(wordings)), WRONG_TYPES)
     for column, (label, options) in enumerate(wordings.items()):
         promise = CUE_WEIGHT * pairs.cues(label, options) + pairs.closeness
-        tally.argument_types[label] = _fitting_types(pairs, promise, options, asked)
+        bar = _bar(pairs, promise, options, asked)
+        tally.argument_types[label] = _fitting_types(pairs, promise, options, asked, bar)
         fitting = [i for types in sorted(tally.argument_types[label]) for i in pairs.types[types]]
         chosen = _choose(sorted(fitting, key=lambda pair: -promise[pair]), budget)
         passages = [pairs.passages[pair] for pair in chosen]
         answers[fitting, column] = NOT_ASKED
-        answers[chosen, column] = asked.read(passages, [options] * len(passages))
+        answers[chosen, column] = asked.read(passages, [options] * len(passages)) - bar
 
     _set_labels(candidates, pairs, answers, list(wordings))
     tally.rows = Counter(dict.fromkeys(wordings, 0))
@@ -130,14 +132,24 @@ def _describe(candidates: Sequence[Proposal], reader: Reader, lang: str) -> Samp
     )
 
 
+def _bar(pairs: Sample, promise: np.ndarray, phrases: Sequence[str], reader: Reader) -> float:
+    """The log-odds that a lenient reader gives even to pairs with little promise."""
+    lower_half = promise.argsort()[: len(promise) // 2].tolist()
+    if len(lower_half) < CONTROLS:
+        return 0.0
+    sample = [pairs.passages[pair] for pair in Random(0).sample(lower_half, CONTROLS)]
+    answers = reader.read(sample, [phrases] * CONTROLS)
+    return max(float(np.quantile(answers, 1 - FALSE_ALARMS)), 0.0)
+
+
 def _fitting_types(
-    pairs: Sample, promise: np.ndarray, phrases: Sequence[str], reader: Reader
+    pairs: Sample, promise: np.ndarray, phrases: Sequence[str], reader: Reader, bar: float
 ) -> set[TypePair]:
     """The types of head and tail whose most promising pairs the reader mostly agrees with."""
     agreement = {}
     for types, own in islice(pairs.types.items(), TYPES_TRIED):
         sample = [pairs.passages[i] for i in own[promise[own].argsort()[-PAIRS_FOR_A_TYPE:]]]
-        agreement[types] = (reader.read(sample, [phrases] * len(sample)) > YES).sum()
+        agreement[types] = (reader.read(sample, [phrases] * len(sample)) > bar + YES).sum()
     least = max(FITTING * max(agreement.values()), 1)
     return {types for types, count in agreement.items() if count >= least}
 

@@ -6,12 +6,14 @@ import subprocess
 import sys
 from itertools import cycle
 
+import numpy as np
 import pytest
 import spacy
 from typer.testing import CliRunner
 
 from spacy_relsel import InputError, get_relations, read_corpus
 from spacy_relsel.cli import app
+from spacy_relsel.models.reader import Reader
 
 PEOPLE = [f"{a} {b}" for a in ("Anna", "Karl", "Rosa", "Hugo") for b in ("Berg", "Lund", "Moss")]
 PLACES = ["Oslo", "Lyon", "Porto", "Leeds", "Turin"]
@@ -150,3 +152,19 @@ def test_a_pipeline_that_lacks_its_model_says_what_to_do(world, monkeypatch, pip
     text = "Ada met Bo."
     with pytest.raises(InputError, match="not/here is not on this machine.*train --fast"):
         nlp(text if pipe == "entity_finder" else world.doc(text, nlp=nlp))
+
+
+def test_a_reader_that_says_yes_to_everything_labels_only_its_firmest_yes(tmp_path, monkeypatch):
+    def ask(_, questions):
+        return np.array([7.0 if text == claim else 4.0 for text, claim in questions])
+
+    monkeypatch.setattr(Reader, "ask", ask)
+    facts = list(zip(PEOPLE, cycle(PLACES)))
+    verbs = "was born in", "saw", "left", "loved", "painted", "praised"
+    (tmp_path / "t.txt").write_text("\n".join(f"{a} {v} {b}." for a, b in facts for v in verbs))
+    (tmp_path / "p.csv").write_text("relation,phrase\nborn_in,{head} was born in {tail}.\n")
+    relsel(
+        "distant", tmp_path / "t.txt", "--phrases", tmp_path / "p.csv", "-o", tmp_path / "c.spacy"
+    )
+    labelled = [doc.text for doc in read_corpus(tmp_path / "c.spacy") if get_relations(doc)]
+    assert labelled == [f"{a} was born in {b}." for a, b in facts]
